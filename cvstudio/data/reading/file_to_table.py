@@ -11,10 +11,10 @@ import pandas as pd
 from msgspec.structs import replace
 
 from cvstudio.data.reading.cells import Cell, Cells
-from cvstudio.data.reading.columns.interpreter import Interpreter
+from cvstudio.data.reading.columns.interpreter import Interpreter, Unseen
 from cvstudio.data.reading.columns.numeric import guess_decimal
 from cvstudio.data.reading.columns.remarks import column_findings, read_mend
-from cvstudio.data.reading.edits.editor import edited
+from cvstudio.data.reading.edits.editor import edited, rows_behind
 from cvstudio.data.reading.edits.joins import BY_COLUMN, Other, join_name
 from cvstudio.data.reading.edits.orders import with_orders
 from cvstudio.data.reading.formats.libraries import plain_cell, plain_cells
@@ -32,6 +32,10 @@ from cvstudio.study.edits import Edits, Join
 _GUESS_ALL, _NO_EDITS = Read(), Edits()
 
 
+def _all_seen(_column: str) -> list[int]:
+    return []
+
+
 def read_table(
     path: Path,
     read: Read = _GUESS_ALL,
@@ -43,17 +47,21 @@ def read_table(
 ) -> Table:
     """Whatever `read` and `kinds` leave open is guessed. Kinds of columns that the file lacks are ignored.
 
-    The rows `unseen`, counted before any edit, have no say in which numbers are codes for missing.
+    The rows `unseen`, counted before any is left out, have no say in which numbers are codes for missing.
     """
     as_read = _kinds_as_read(kinds, edits)
     by_column = {key: getattr(read, key) for key in BY_COLUMN}
 
-    def read_other(place: int, taken: list[str]) -> Other:
+    def read_other(place: int, taken: list[str], hidden: Sequence[int]) -> Other:
         join = joins[place]
         settings = {key: _merged(value, getattr(join.read, key)) for key, value in by_column.items()}
-        return _read_other(Path(join.file), path, join, replace(join.read, **settings), as_read, taken, None)
+        return _read_other(Path(join.file), path, join, replace(join.read, **settings), as_read, taken, None, hidden)
 
-    table = edited(_read(path, read, as_read, None, unseen), edits, kinds, None, joins, read_other)
+    is_reshaped = unseen and (edits.to_long or edits.to_wide)
+    behind = rows_behind(_read(path, read, as_read, None), edits, kinds, unseen) if is_reshaped else {}
+    table = _read(path, read, as_read, None, lambda name: behind.get(name, list(unseen)))
+    table = dataclasses.replace(table, recipe=table.recipe and replace(table.recipe, unseen=list(unseen)))
+    table = edited(table, edits, kinds, None, joins, read_other)
     _check_columns(path, "missing_by_column", {name: [name] for name in read.missing_by_column or ()}, table.steps)
     return with_orders(table, orders)
 
@@ -67,7 +75,7 @@ def read_like(path: Path, table: Table, every_row: bool = False) -> Table:
     joined = table.recipe.joined if table.recipe else []
     second = _read(path, _GUESS_ALL, _kinds_like(table), table)
 
-    def read_other(place: int, _taken: list[str]) -> Other:
+    def read_other(place: int, _taken: list[str], _hidden: Sequence[int]) -> Other:
         join, kinds = joined[place].join, joined[place].recipe.kinds
         file = path if joined[place].is_own_file and join.read.sheet in second.sheets else Path(join.file)
         taken = [name.removesuffix(_suffix(join)) for name in kinds if name.endswith(_suffix(join))]
@@ -115,7 +123,14 @@ def _suffix(join: Join) -> str:
 
 
 def _read_other(
-    file: Path, own: Path, join: Join, read: Read, kinds: Mapping[str, Kind], taken: Collection[str], like: Table | None
+    file: Path,
+    own: Path,
+    join: Join,
+    read: Read,
+    kinds: Mapping[str, Kind],
+    taken: Collection[str],
+    like: Table | None,
+    unseen: Sequence[int] = (),
 ) -> Other:
     """Its IDs, and its columns whose names are `taken`, have its own name put after theirs."""
     suffix, clashing = _suffix(join), {*taken, *join.theirs}
@@ -130,7 +145,8 @@ def _read_other(
         cutting.columns = {names[name]: cells for name, cells in cutting.columns.items()}
         cutting.value_labels = {names[name]: labels for name, labels in cutting.value_labels.items() if name in names}
         cutting.recipe = replace(cutting.recipe, load=replace(cutting.recipe.load, plain=False))
-        return Other(_interpreted(file.name, cutting, read, kinds, like), [names[name] for name in ids], file == own)
+        table = _interpreted(file.name, cutting, read, kinds, like, lambda _name: list(unseen))
+        return Other(table, [names[name] for name in ids], file == own)
 
 
 def read_cells(path: Path, read: Read = _GUESS_ALL, like: Table | None = None) -> pd.DataFrame:
@@ -156,21 +172,22 @@ def _as_written(cell: Cell) -> str | float | int:
     return "" if np.isnan(cell) else int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
 
 
-def _read(path: Path, read: Read, kinds: Mapping[str, Kind], like: Table | None, unseen: Sequence[int] = ()) -> Table:
+def _read(path: Path, read: Read, kinds: Mapping[str, Kind], like: Table | None, unseen: Unseen = _all_seen) -> Table:
     with _plain_errors(path):
         cutting = cut_table(path, read, kinds, like, verbatim=False)
         if not like and (respelt := _respelt(kinds, cutting.columns)) != kinds:
             return _read(path, read, respelt, like, unseen)
         carried = {name: [name, within] for name, within in (read.carry_down or {}).items()}
         _check_columns(path, "carry_down", carried, cutting.columns)
-        cutting.recipe = replace(cutting.recipe, unseen=list(unseen))
-        return _interpreted(path.name, cutting, read, kinds, like)
+        return _interpreted(path.name, cutting, read, kinds, like, unseen)
 
 
-def _interpreted(name: str, cutting: Cutting, read: Read, kinds: Mapping[str, Kind], like: Table | None) -> Table:
+def _interpreted(
+    name: str, cutting: Cutting, read: Read, kinds: Mapping[str, Kind], like: Table | None, unseen: Unseen = _all_seen
+) -> Table:
     settings = replace(read, delimiter=cutting.read.delimiter)
     interpreter = Interpreter(
-        settings, cutting.decimal, cutting.decimal_is_sure, kinds, like, cutting.value_labels, cutting.recipe.unseen
+        settings, cutting.decimal, cutting.decimal_is_sure, kinds, like, cutting.value_labels, unseen
     )
     columns = interpreter.interpret(cutting.columns)
     values = {name: column.values for name, column in columns.items()}

@@ -29,7 +29,7 @@ def plan_without_their_say(planner: Planner, study: Study, table: Table, test_ta
     def plan_for(one: Table) -> Plan:
         return planner(study, one, test_table if one is table else read_external(study, one))
 
-    if not table.recipe or table.edits.to_long or table.edits.to_wide:  # then its rows are not the file's
+    if not table.recipe:
         return plan_for(table)
     whole = _read_again(study, table, []) if table.recipe.unseen else table
     plan = plan_for(whole)
@@ -41,6 +41,8 @@ def plan_without_their_say(planner: Planner, study: Study, table: Table, test_ta
 
 
 def _may_differ(table: Table, locked: np.ndarray) -> bool:
+    if table.edits.to_long or table.edits.to_wide or (table.recipe and table.recipe.joined):
+        return True  # its columns are not those that were judged
     numbers = (table.frame[name].to_numpy() for name in table.steps if table.kinds.get(name) == "number")
     is_judged = any(finding.code in _JUDGED for finding in table.findings)
     return is_judged or any(find_codes(np.delete(values, locked), {}) for values in numbers)

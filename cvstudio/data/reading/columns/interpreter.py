@@ -1,7 +1,7 @@
 """Give each column its kind and its values."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,8 @@ from cvstudio.data.reading.columns.remarks import Remark
 from cvstudio.data.reading.table_steps import natural_key
 from cvstudio.data.table import DoubtfulCodes, Step, Table
 from cvstudio.study import Kind, Read
+
+Unseen = Callable[[str], list[int]]  # for a column, the rows that have no say in what its other cells mean
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Interpreter:
     kinds: Mapping[str, Kind]
     like: Table | None
     value_labels: Mapping[str, dict[float, str]]  # from SPSS or Stata, for the columns that stay numbers
-    unseen: list[int]  # rows that have no say in what the other rows' cells mean
+    unseen: Unseen
     remarks: list[Remark] = field(default_factory=list)
     doubts: list[DoubtfulCodes] = field(default_factory=list)
     markers: set[str] = field(default_factory=set)  # those that were met
@@ -160,8 +162,8 @@ class Interpreter:
         """In a second file they are judged beside the first table's values."""
         earlier = self._first.numbers(name)
         found = find_codes(np.append(values, earlier) if len(earlier) else values, self.value_labels.get(name, {}))
-        if self.unseen:
-            seen = np.delete(values, self.unseen)
+        if unseen := self.unseen(name):
+            seen = np.delete(values, unseen)
             only_unseen = [Codes([code for code in codes if code not in seen], verdict) for codes, verdict in found]
             found = find_codes(seen, self.value_labels.get(name, {})) + only_unseen
         new = (Codes([code for code in codes if code not in earlier], verdict) for codes, verdict in found)
@@ -223,7 +225,7 @@ class Interpreter:
         earlier, known = self._first.numbers(name), self._first.options(name).get("words", {})
         if not words:
             return []
-        seen = np.delete(cells.spread(np.arange(len(cells.values))), self.unseen)
+        seen = np.delete(cells.spread(np.arange(len(cells.values))), self.unseen(name))
         values, is_stated = numbers.values[seen], numbers.limits[seen]
         stated, values = values[is_stated], earlier if len(earlier) else values[~np.isnan(values)]
         ends = laboratory.non_detects(name, words, values, stated)

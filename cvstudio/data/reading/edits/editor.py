@@ -24,7 +24,8 @@ from cvstudio.i18n import message, plural_message, quoted
 from cvstudio.study import Kind
 from cvstudio.study.edits import Computed, Condition, Cut, Edits, Gap, Join
 
-ReadOther = Callable[[int, list[str]], Other]  # for the join in this place, beside the columns with these names
+# For the join in this place, beside the columns with these names, with these rows unseen.
+ReadOther = Callable[[int, list[str], Sequence[int]], Other]
 
 
 def edited(
@@ -74,6 +75,22 @@ def edited(
         findings=most_important_first(editor.findings),
         recipe=replace(editor.recipe, table_steps=editor.steps, edits=edits, edited_out=gone),
     )
+
+
+def rows_behind(table: Table, edits: Edits, kinds: Mapping[str, Kind], rows: Sequence[int]) -> dict[str, list[int]]:
+    """For each column of a table that is yet to be made long or wide, its cells that will be in those `rows` alone."""
+    editor = _Editor(table, None, edits, kinds)
+    editor.settle_columns()
+    if edits.to_long:
+        shapes.make_long(editor, edits.to_long)
+    places = editor.frame.index.to_series()
+    if wide := edits.to_wide:
+        placed = editor.frame.dropna(subset=[*wide.on, wide.names])
+        places = placed.groupby(wide.on, sort=False, observed=True).ngroup().reindex(places.index)
+    marks = places.isin(rows).to_numpy().reshape(len(table.frame), -1)
+    stacked = [name for name in table.kinds if edits.to_long and name not in edits.to_long.keep]
+    own = {name: np.flatnonzero(marks[:, place]).tolist() for place, name in enumerate(stacked)}
+    return dict.fromkeys(table.kinds, np.flatnonzero(marks.all(axis=1)).tolist()) | own
 
 
 class _Editor(Work):

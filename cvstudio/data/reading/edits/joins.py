@@ -55,14 +55,17 @@ def some_ids(ids: pd.DataFrame, marked: np.ndarray) -> list[Message]:
     return quoted(" ".join(row) for row in rows.to_numpy(dtype=object).tolist())
 
 
-def make_join(work: Work, joins: Sequence[Join], place: int, read_other: Callable[[], Other]) -> None:
+def make_join(work: Work, joins: Sequence[Join], place: int, read_other: Callable[[Sequence[int]], Other]) -> None:
     join, undo = joins[place], undo_mend(joins_patch(joins, place, None))
     if not join.ours or len(join.ours) != len(join.theirs):
         raise InputError(message("A join needs the same number of ID columns in both tables."), undo)
     if not work.has(join.ours, undo) or not _lacks_columns(work, place):
         return
     try:
-        other = read_other()
+        other = read_other([])
+        if unseen := work.recipe.unseen:
+            wanted, codes, _respelt = rearranging.key_codes(work.frame[join.ours], other.table.frame[other.ids])
+            other = read_other(np.flatnonzero(np.isin(codes, np.setdiff1d(wanted, np.delete(wanted, unseen)))).tolist())
     except InputError as error:
         if not work.like:
             raise InputError(error.message, _for_the_join(error.mend, joins, place) or undo) from error

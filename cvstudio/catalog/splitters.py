@@ -165,7 +165,7 @@ SPLITTERS = by_key(
     SplitterEntry(
         key="group_kfold",
         label=N_("Group k-fold"),
-        help=N_("K-fold that keeps each subject's rows together. For several rows per patient, site or device."),
+        help=N_("K-fold that keeps each group's rows together. For several rows per patient, site or device."),
         sentence=N_("Performance was estimated by grouped {n_splits}-fold cross-validation."),
         path="GroupKFold",
         keeps="groups",
@@ -174,7 +174,7 @@ SPLITTERS = by_key(
     SplitterEntry(
         key="stratified_group_kfold",
         label=N_("Stratified group k-fold"),
-        help=N_("Keeps each subject's rows together, and the class shares as even as that allows."),
+        help=N_("Keeps each group's rows together, and the class shares as even as that allows."),
         sentence=N_("Performance was estimated by stratified, grouped {n_splits}-fold cross-validation."),
         path="StratifiedGroupKFold",
         keeps="groups",

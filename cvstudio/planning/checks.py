@@ -231,7 +231,7 @@ def _overlapping_test_set(plan: Plan) -> Iterator[Finding]:
     overlaps = [np.isin(codes[plan.test], codes[plan.development]) for codes in groupings if codes is not None]
     if (seen := np.any(overlaps, axis=0)).any():
         text = message(
-            "{rows:,} of the test file's rows share a subject with the training rows, or copy them, "
+            "{rows:,} of the test file's rows share a group with the training rows, or copy them, "
             "so the test score is probably too good. Remove them from the file.",
             rows=seen.sum(),
         )

@@ -64,6 +64,7 @@ def _plan(written: Study, table: Table, test_table: Table | None) -> Plan:
     _check_enough_left(task, development, study)
     found = leaks.leaks_among(table, task, development, study.data.target, columns)
     honest = leaks.without_leaks(found, study.data, columns, notes)
+    honest = features.without_repeat_numbers(table, task, development, study.data, honest, notes)
     columns = honest if task.calendar else features.with_trend(table, task, development, study.data, honest, notes)
     used = own_columns.with_named_columns(columns, study)
     study, task = with_inputs(table, study, task, used, development, notes)
@@ -180,7 +181,7 @@ def _check_enough_left(task: Task, rows: Indices, study: Study) -> None:
         raise InputError(
             message(
                 "Once rows are set aside, {rows:,} are left, too few or too alike to learn “{target}” from. "
-                "Use a smaller test set, or fill in the subjects and times.",
+                "Use a smaller test set, or fill in the groups and times.",
                 rows=len(rows),
                 target=study.data.target,
             )

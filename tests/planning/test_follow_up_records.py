@@ -212,6 +212,7 @@ def test_a_cohort_in_another_unit_is_refused_until_its_unit_is_given(tmp_path):
         check_has_test_set(plan)
     mended = plan_study(patched(plan.written, refusal.value.mend.patch))
     check_has_test_set(mended)
+    assert mended.study.test_set != plan.study.test_set  # or a test score in the wrong unit would be kept
     assert mended.task.y["time"][mended.test] == pytest.approx(mended.task.y["time"][mended.development])
     check_has_test_set(plan_study(patched(plan.written, plan.questions[0].followed.patch)))
 

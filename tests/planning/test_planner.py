@@ -268,7 +268,7 @@ def test_two_years_are_split_between_months():
 
 
 def test_an_empty_time_column_is_named_as_the_cause():
-    with pytest.raises(InputError, match="fill in the subjects and times"):
+    with pytest.raises(InputError, match="fill in the groups and times"):
         plan_of(plain().assign(when=np.nan), data={"time": "when"}, test_set={"size": 0.2})
 
 

@@ -145,3 +145,31 @@ def test_the_start_of_an_id(ids, parts, starts):
 def test_a_counter_that_goes_up_or_down_gives_its_runs(sizes, direction):
     counter = np.concatenate([np.arange(size) for size in sizes]) * float(direction)
     assert np.bincount(run_codes(counter)).tolist() == sizes
+
+
+def measured_twice():
+    random = np.random.default_rng(0)
+    y = np.repeat(random.normal(size=80), 2)
+    frame = pd.DataFrame({"Sample": np.repeat([f"M{n:03}" for n in range(80)], 2), "pass": np.tile([1, 2], 80), "y": y})
+    return frame.assign(x=y + random.normal(0, 0.3, 160))
+
+
+def test_the_number_of_a_repeat_is_left_out_unless_it_helps():
+    frame = measured_twice()
+    plan = plan_of(frame)
+    assert plan.study.data.features == ["x"]
+    mend = next(finding.mend for finding in plan.findings if finding.code == "repeat_number")
+    assert "pass" in make_plan(patched(plan.written, mend.patch), plan.table).study.data.features
+    assert "pass" in plan_of(frame.assign(x=frame["x"] + 3 * frame["pass"])).study.data.features
+    assert (
+        "pass"
+        in plan_of(
+            frame.assign(y=frame["x"] + np.linspace(0, 1, 160) % 0.1 * 9), data={"group": "Sample"}
+        ).study.data.features
+    )
+
+
+def test_what_is_measured_once_for_each_subject_is_no_second_grouping():
+    once = np.repeat(np.random.default_rng(1).normal(50, 3, (80, 2)).round(1), 2, axis=0)
+    plan = plan_of(measured_twice().assign(water=once[:, 0], salt=once[:, 1]))
+    assert plan.study.data.group == "Sample" and len(plan.basis.uses) == 2

@@ -97,7 +97,7 @@ def _too_good(results: Results) -> Iterator[Finding]:
     if len(pooled.truth) >= _FEWEST_ROWS_TO_DOUBT / 2 and metric.compute(pooled) >= _NEARLY_PERFECT:
         text = message(
             "{model} predicts “{target}” almost perfectly, which is rare. Check that no column was worked out "
-            "from the answer or recorded after it, and that no subject has rows on both sides of a split.",
+            "from the answer or recorded after it, and that rows that belong together are on one side of every split.",
             model=results.model(results.best.model).label,
             target=plan.study.data.target,
         )

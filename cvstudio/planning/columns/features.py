@@ -10,6 +10,7 @@ from cvstudio.i18n import N_, message, plural_message, quoted
 from cvstudio.planning.columns.derived import without_relatives
 from cvstudio.planning.columns.prepared import without_words
 from cvstudio.planning.detect import find_useless
+from cvstudio.planning.detect.replicates import find_repeat_numbers
 from cvstudio.planning.detect.subject import other_labels
 from cvstudio.planning.detection_cache import remembered
 from cvstudio.planning.notes import Notes, data_mend
@@ -33,7 +34,7 @@ def candidate_columns(table: Table, task: Task, study: Study, notes: Notes) -> l
     roles = {
         # When new subjects are predicted, their time is a feature like any other.
         data.time if policy_of(study, bool(data.group)) == "time" else None: message("It gives the time order."),
-        data.group: message("It says which rows belong to one subject."),
+        data.group: message("It says which rows belong together."),
         study.splitter and study.splitter.column: message("It names the folds."),
     }
     notes.left_out |= {name: why for name, why in roles.items() if name and name not in data.keep}
@@ -117,3 +118,23 @@ def with_trend(table: Table, task: Task, rows: Indices, data: Data, names: list[
     text = message("“{column}” is a feature too, because following the trend helps on later rows.", column=time)
     notes.add("trend_used", "note", text, [time], data_mend(message("Leave it out"), ignore=[*data.ignore, time]))
     return with_time
+
+
+def without_repeat_numbers(
+    table: Table, task: Task, rows: Indices, data: Data, names: list[str], notes: Notes
+) -> list[str]:
+    """Where a group has one answer, the number of a row within it tells only how often the group was measured."""
+    if task.policy != "groups" or task.groups is None or data.features is not None or len(rows) < FEWEST_ROWS:
+        return names
+    numbers = [name for name in names if task.kinds[name] == "number" and name not in data.keep]
+    found = find_repeat_numbers(task.frame, numbers, rows, task.groups[rows], task.y[rows])
+    if not found or len(found) == len(names):
+        return names
+    probe = Probe.sampling(task, rows, names, table)
+    if probe.trial(without=found).is_worse_than(probe.trial()):  # as a week does, which says how to read a weight
+        return names
+    for name in found:
+        notes.left_out[name] = message("It only numbers the rows of each group.")
+        text = message("“{column}” was left out: it only numbers the rows of each group.", column=name)
+        notes.add("repeat_number", "note", text, [name], use_anyway([name], data))
+    return [name for name in names if name not in found]

@@ -44,7 +44,7 @@ def nominate(frame: pd.DataFrame, kinds: dict[str, Kind], target: str, y: NDArra
         order, unnamed = FileOrder.UNRELATED, [one for one in unnamed if one.value.by == "id_start"]
     in_file = _in_file(order, times, len(y))
     times = [one for one in times if one.standing > Standing.OFFERED or not (in_file and _runs_down_the_file(one))]
-    replicates = [one for one in replicates if taken.isdisjoint(one.value)]
+    replicates = [one for one in replicates if taken.isdisjoint(one.value) and not _are_subjects(one, subjects)]
     # Standards, and rows that share many of their columns, explain why neighbours are alike.
     blocks = [one for one in replicates if one.value == [target] or len(one.value) >= max(3, others.shape[1] / 3)]
     places = nominate_places(others, kinds)
@@ -52,6 +52,15 @@ def nominate(frame: pd.DataFrame, kinds: dict[str, Kind], target: str, y: NDArra
     return _distinct(
         [*forecasts, *subjects, *times, *_clusters(labels, unnamed), *places, *blocks, *in_file, *replicates]
     )
+
+
+def _are_subjects(replicates: Nominee, subjects: list[Nominee]) -> bool:
+    """What is measured once for each subject repeats with it, and says no more than its label does."""
+    if not subjects:
+        return False
+    _rows, own, theirs = np.intersect1d(replicates.rows, subjects[0].rows, return_indices=True)
+    pairs = pd.DataFrame({"set_up": replicates.codes[own], "subject": subjects[0].codes[theirs]}).drop_duplicates()
+    return bool(pairs["subject"].is_unique and pairs["set_up"].nunique() > 2 / 3 * len(pairs))
 
 
 def _forecasts(times: list[Nominee], subjects: set[str]) -> list[Nominee]:

@@ -1,11 +1,13 @@
 """Rows that repeat one set-up, though no column names it: a mixture, a standard, a person known by their traits."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from cvstudio.data.task import frame_of_rows
+from cvstudio.data.task import Indices, frame_of_rows
 from cvstudio.planning.detect.columns import Floats, as_floats, as_matrix, named, ranks, sample_rows, spread
 from cvstudio.planning.detect.copies import copy_codes
 from cvstudio.planning.detect.nominees import Nominee, Standing
@@ -18,6 +20,7 @@ FEWEST_SETUPS = 12
 FEWEST_STANDARDS = 5
 LEAST_REPEATS = 0.25  # of the rows
 LEAST_AGREEMENT = 0.55  # beyond chance, as Cohen's kappa
+LEAST_COUNTED = 0.9  # of the rows, since a repeat may have been lost
 FEWEST_VALUES = 8  # in a column that tells set-ups apart
 
 
@@ -65,6 +68,21 @@ def find_replicates(frame: pd.DataFrame, kinds: dict[str, Kind]) -> list[str]:
 def _differs(first: Floats, second: Floats) -> bool:
     """A column's square or log repeats along with it, and proves nothing."""
     return bool(abs(pd.Series(ranks(first)).corr(pd.Series(ranks(second)), min_periods=FEWEST_SETUPS)) < 0.9)
+
+
+def find_repeat_numbers(frame: pd.DataFrame, names: list[str], rows: Indices, groups: Indices, y: NDArray) -> list[str]:
+    """Columns that count 1, 2, 3 or 0, 1, 2 in nearly every group, if the groups have one answer each."""
+    largest = rows[groups == np.bincount(groups).argmax()]
+    if len(largest) < 2 or pd.Series(y).groupby(groups).nunique().max() > 1:
+        return []
+
+    def counts(name: str) -> bool:
+        values = pd.Series(as_floats(frame[name])[rows])
+        places = values.groupby(groups).rank(method="first")
+        return bool(max((values == places - start).mean() for start in (0, 1)) >= LEAST_COUNTED)
+
+    values = as_matrix(frame[names], largest)
+    return [*filter(counts, compress(names, (np.diff(np.sort(values, axis=0), axis=0) == 1).all(axis=0)))]
 
 
 def has_set_levels(y: Floats) -> bool:

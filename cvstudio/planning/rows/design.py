@@ -111,7 +111,7 @@ def _honest_columns(table: Table, task: Task, study: Study) -> list[str]:
 def _note(assumed: Nominee, notes: Notes) -> None:
     if assumed.setting == "group":
         text = message(
-            "“{column}” looks like a subject with several rows, so no subject should be on both sides of a split.",
+            "Rows with the same “{column}” seem to belong together, so they stay on one side of every split.",
             column=assumed.value,
         )
         undo = data_mend(message("Treat rows as unrelated"), group="")
@@ -135,7 +135,7 @@ def _check_written(table: Table, task: Task, data: Data, notes: Notes) -> None:
         )
     if data.target in (data.group, data.time):
         raise InputError(
-            message("“{column}” is the target, so it cannot also be the subject or the time.", column=data.target),
+            message("“{column}” is the target, so it cannot also be the group or the time.", column=data.target),
             data_mend(message("Choose them for me"), group=None, time=None),
         )
     for setting, name in (("group", data.group), ("time", data.time)):

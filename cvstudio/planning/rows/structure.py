@@ -81,15 +81,15 @@ def placeable_rows(task: Task, study: Study, notes: Notes) -> Indices:
         if blank.mean() <= _MOST_BLANK_SUBJECTS and not takes_a_class(task, blank):
             placeable &= ~blank
             text = plural_message(
-                "{count:,} row has no “{column}” and was set aside, because it could belong to any subject.",
-                "{count:,} rows have no “{column}” and were set aside, because they could belong to any subject.",
+                "{count:,} row has no “{column}” and was set aside, because it could belong to any group.",
+                "{count:,} rows have no “{column}” and were set aside, because they could belong to any group.",
                 count,
                 column=data.group,
             )
         else:
             text = message(
-                "{rows:,} rows have no “{column}”, and each was treated as a subject of its own. "
-                "If they belong to other subjects, the scores are too good: fill them in.",
+                "{rows:,} rows have no “{column}”, and each was treated as a group of its own. "
+                "If they belong to other groups, the scores are too good: fill them in.",
                 rows=count,
                 column=data.group,
             )
@@ -226,13 +226,12 @@ def related_sentence(related: Related) -> Message:
     """Findings and the methods say it alike."""
     if related.by == "id_start":
         return message(
-            "Rows whose “{column}” starts alike were taken as one subject's, and kept on one side of every split.",
+            "Rows whose “{column}” starts alike were taken as one group, and kept on one side of every split.",
             column=related.columns[0],
         )
     if related.by == "restart":
         return message(
-            "A new subject was taken to begin wherever “{column}” starts again, and was kept on one side of every "
-            "split.",
+            "A new group was taken to begin wherever “{column}” starts again, and was kept on one side of every split.",
             column=related.columns[0],
         )
     if related.by == "stacked":
@@ -254,11 +253,11 @@ def _note_question(data: Data, policy: Policy, notes: Notes) -> None:
         return
     values = {"group": data.group, "time": data.time}
     if policy == "time":
-        text = message("The scores are for later rows (“{time}”) of subjects (“{group}”) already seen.", **values)
-        mend = Mend(message("Predict new subjects"), {"splitter": None})
+        text = message("The scores are for later rows (“{time}”) of groups (“{group}”) already seen.", **values)
+        mend = Mend(message("Predict new groups"), {"splitter": None})
     else:
         text = message(
-            "The scores are for new subjects (“{group}”), not for the future (“{time}”) of known ones.", **values
+            "The scores are for new groups (“{group}”), not for the future (“{time}”) of known ones.", **values
         )
         mend = Mend(message("Predict their future"), {"splitter": None, "data": {"series": data.group, "group": ""}})
     notes.add("subjects_and_time", "note", text, values.values(), mend)

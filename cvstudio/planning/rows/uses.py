@@ -134,9 +134,9 @@ def _label(design: _Design) -> Message:
         case ("place", columns):
             return message("new places by {columns}", columns=quoted(columns))
         case ("related", Related(by="id_start", columns=[column, *_])):
-            return message("new subjects by the start of “{column}”", column=column)
+            return message("new groups by the start of “{column}”", column=column)
         case ("related", Related(by="restart", columns=[column, *_])):
-            return message("new subjects with their own run of “{column}”", column=column)
+            return message("new groups with their own run of “{column}”", column=column)
         case ("related", _):
-            return message("new subjects with no copy in the table")
+            return message("new groups with no copy in the table")
     return message("more rows like these")

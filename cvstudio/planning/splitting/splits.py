@@ -32,7 +32,9 @@ def make_splits(task: Task, rows: Indices, splitter: Splitter, seed: int) -> tup
     """Split the task's `rows` with a completed splitter; the splits equal scikit-learn's for rows in that order."""
     entry = SPLITTERS[str(splitter.kind)]
     if entry.keeps == "groups" and task.groups is None:
-        raise SplitError(message("This way of splitting needs groups. Choose the column that names the subject."))
+        raise SplitError(
+            message("This way of splitting needs groups. Choose the column that says which rows belong together.")
+        )
     if entry.keeps == "time" and task.times is None:
         raise SplitError(
             message("This way of splitting needs an order in time. Choose the column that gives the time.")

@@ -58,7 +58,7 @@ def completed_test_set(task: Task, study: Study, notes: Notes) -> TestSet:
     if written and written.external:
         if written.size:
             raise InputError(message("A test set has either a size or a file. Remove one of them."))
-        return TestSet(file=written.file, cohorts=written.cohorts)
+        return replace(written, size=None, stratify=None)
     if not written or not written.size:
         return TestSet(size=0)
     stratify = _can_stratify(task, rows) if written.stratify is None else written.stratify and task.strata is not None
@@ -105,8 +105,14 @@ def recommended_splitter(task: Task, rows: Indices, study: Study) -> tuple[Split
                 "Many rows are copies, so a row and its copies are never on both sides of a split."
             )
         size = float(f"{count / len(pd.unique(task.groups[rows])):.2g}")
+        if column := study.data.group:
+            return splitter, message(
+                "Each “{column}” has about {size:,g} rows, and they stay on one side of every split.",
+                column=column,
+                size=size,
+            )
         return splitter, message(
-            "Each subject has about {size:,g} rows, so a subject is never on both sides of a split.", size=size
+            "Related rows come in groups of about {size:,g}, which stay on one side of every split.", size=size
         )
     if repeat:
         repeated = Splitter(f"repeated_{splitter.kind}", n_splits=splitter.n_splits, n_repeats=5 if count < 200 else 3)

@@ -30,6 +30,7 @@ _MOST_CELLS_TO_REFIT = 100_000
 _FEWEST_CLUSTERS = 5
 _FEWEST_REFERENCE_ROWS = 5
 _COPIES_THAT_COUNT = 0.05  # as a share of the rows
+_MOST_IMPUTED_IN_GROUPS = 0.05  # likewise
 _SERIAL_CORRELATION = 0.2
 _FARTHEST_FROM_OPTIMUM = 0.1  # standard errors
 _HUGE = 100  # times the spread of the whole sum, for one term's
@@ -73,12 +74,15 @@ def coefficients(results: Results, model: ModelResult, settings: Coefficients) -
     assert extras.equation is not None
     plan, learner, imputed = results.plan, results.learner(model), extras.imputed
     whole = Pooled(extras.equation, imputed.copies if imputed else [extras.equation])
-    found = judged(plan, whole, imputed, plan.development, _why_not_ordinary(results, model), tests_odds=True)
+    reason = _why_not_ordinary(results, model)
+    found = judged(plan, whole, imputed, plan.development, reason, tests_odds=True)
     found = with_written_references(plan, found, settings.reference or {})
     on_complete_rows = None
-    if imputed and (equation := imputed.on_complete_rows) and found.inference:
-        rows = plan.development[~np.isnan(plan.task.X[plan.development][:, equation.given]).any(axis=1)]
-        on_complete_rows = judged(plan, Pooled(equation, [equation]), None, rows)
+    is_wanted = found.inference or (not reason and _imputed_across_groups(plan, whole))
+    if imputed and (equation := imputed.on_complete_rows) and is_wanted:
+        on_complete_rows = judged(
+            plan, Pooled(equation, [equation]), None, plan.development[~_has_gaps(plan, equation)]
+        )
     return replace(
         found,
         is_ordinary=learner.entry.equation(learner.params) == "ordinary",
@@ -112,7 +116,7 @@ def judged(
         reason = _too_many_terms()
     if not (reason or terms):
         reason = message("No column was kept, so every row gets the same prediction.")
-    if not reason:
+    if not (reason := reason or _imputed_across_groups(plan, pooled)):
         fits, sample = [partial(fitting, number) for number in range(len(pooled.copies))], _sample(plan, fitted_on)
         inference, reason = _inference(plan, fits, sample, fitted_on, float(np.ptp(sums)))
         if inference and tests_odds and equation.thresholds is not None:
@@ -145,11 +149,28 @@ def _why_not_ordinary(results: Results, model: ModelResult) -> Message | None:
             "There are no intervals or p values, because the columns or settings were chosen on these same rows, "
             "which would make them look surer than they are."
         )
-    if getattr(prepare, "balance", None) not in (None, "none"):
+    if prepare.balance not in (None, "none"):
         return message("There are no intervals or p values, because the classes were balanced by resampling the rows.")
     if prepare.encode != "one_hot" and len(task.inputs) > task.numeric_inputs:
         return message("There are no intervals or p values, because the levels of categories were coded as numbers.")
     return None
+
+
+def _has_gaps(plan: Plan, equation: Equation) -> np.ndarray:
+    return np.asarray(np.isnan(plan.task.X[plan.development][:, equation.given]).any(axis=1))
+
+
+def _imputed_across_groups(plan: Plan, pooled: Pooled) -> Message | None:
+    """Imputed rows of one group differ more than its real ones, so even cluster-robust errors come out too small."""
+    if len(pooled.copies) < 2 or _clusters(plan, plan.development) is None:
+        return None
+    if (share := _has_gaps(plan, pooled.equation).mean()) <= _MOST_IMPUTED_IN_GROUPS:
+        return None
+    return message(
+        "There are no intervals or p values for the imputed equation, because {share:.0%} of the rows have gaps and "
+        "the imputation ignores the groups, which would make them look surer than they are.",
+        share=float(share),
+    )
 
 
 def _too_many_terms() -> Message:

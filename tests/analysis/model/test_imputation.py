@@ -22,7 +22,7 @@ from cvstudio.report.pages.model import model_view
 from tests.model_cases import printed, with_analyses
 from tests.pooled_cases import QUESTIONS, R, figures, predicted, regression, whole, with_gaps
 from tests.simulations.imputation import rates
-from tests.support import plan_of, script_estimates
+from tests.support import plan_of, results_of, script_estimates
 
 SHARED = Path(__file__).parents[4] / "shared" / "data" / "reference"
 
@@ -152,3 +152,15 @@ def test_any_pattern_of_gaps_is_filled_with_values_that_were_seen(rows, share, c
     for place, values in zip(np.nonzero(model.gaps_)[1], model.draws_.T, strict=True):
         assert np.isin(values, X[:, place]).all() or np.isnan(X[:, place]).all()
     assert np.isfinite(model.predict(np.vstack([X, np.full(3, np.nan), np.full(3, -1)]))).all()
+
+
+@pytest.mark.parametrize(("gaps", "is_judged"), [(8, True), (48, False)])
+def test_with_groups_many_gaps_leave_intervals_to_the_complete_rows(gaps, is_judged):
+    random, groups = np.random.default_rng(0), np.repeat(np.arange(40), 4)
+    frame = pd.DataFrame({"clinic": groups, "x": random.normal(size=40)[groups], "z": random.normal(size=160)})
+    frame["y"], frame.loc[: gaps - 1, "x"] = frame["x"] + random.normal(size=160), np.nan
+    study = {"models": [{"kind": "linear"}], "prepare": {"impute": "multiple"}, "analyses": {"coefficients": {}}}
+    results = results_of(frame, data={"group": "clinic", "time": ""}, **study)
+    found = kept_coefficients(results, results.chosen)
+    assert bool(found.inference) == is_judged and (is_judged or "ignores the groups" in str(found.why_no_inference))
+    assert found.on_complete_rows.inference.clusters == 40 - gaps // 4

@@ -17,9 +17,9 @@ from cvstudio.catalog.models.series import NEED_HISTORY
 from cvstudio.catalog.searches import SEARCHES
 from cvstudio.data.samples import SAMPLES
 from cvstudio.engine.engine import Engine
+from cvstudio.engine.environment import worker_environment
 from cvstudio.engine.fit import Dataset, Family, Outcome
 from cvstudio.engine.fitting import by_shortcut
-from cvstudio.engine.openmp import sharing_openmp
 from cvstudio.engine.workers import ThisThread
 from cvstudio.gui.shell.robot import Robot
 from cvstudio.planning.planner import plan_study
@@ -138,7 +138,7 @@ def take_every_shortcut(trial: Trial) -> None:
 
 def _takes_every_shortcut(robot: Robot, folder: Path) -> None:
     """In a process started as workers are, since on a Mac no other can load the boosters."""
-    with sharing_openmp(), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with worker_environment(), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         list(process.map(take_every_shortcut, [trial for trial in TRIALS if _with_shortcuts(trial.task)]))
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-import gc
 import math
 import multiprocessing
 import os
 import shutil
-import signal
+import sys
 import threading
 import time
 import traceback
@@ -18,11 +17,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cvstudio.engine.openmp import sharing_openmp
+from cvstudio.engine.environment import worker_environment
 
 if TYPE_CHECKING:
     from cvstudio.engine.fit import Dataset
 
+# One server then loads the libraries for all workers. Windows cannot fork, and Apple's libraries do not survive it.
+ARE_FORKED = sys.platform == "linux"
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.3  # for a cancelled job to end by itself, which keeps its worker warm
 _STARTING = threading.Lock()  # starting a process changes state that all threads share
@@ -66,14 +67,16 @@ class WorkerProcess:
         if self._process and self._process.is_alive():
             return
         self.stop()
-        context = multiprocessing.get_context("spawn")
+        context: Any = multiprocessing.get_context("forkserver" if ARE_FORKED else "spawn")
+        if ARE_FORKED:
+            context.set_forkserver_preload(["cvstudio.engine.preload"])
         try:
-            with _STARTING, sharing_openmp():
+            with _STARTING, worker_environment():
                 self._pipe, theirs = context.Pipe()
                 with theirs:
                     process = context.Process(target=_work, args=[theirs], daemon=True)
                     process.start()
-        except OSError as error:
+        except (EOFError, OSError) as error:
             raise BrokenExecutor from error
         self._process = process
         self._reply(lambda: False)
@@ -107,26 +110,11 @@ class WorkerProcess:
 
 
 def _work(pipe: Any) -> None:
-    # Set before the libraries load, so that they start no threads at all.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"  # Apple's Accelerate, which threadpoolctl cannot reach
-    os.environ["OMP_WAIT_POLICY"] = "passive"  # a fit that is lent cores must not spin on those of other workers
-    os.environ["JOBLIB_MULTIPROCESSING"] = "0"
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A model's own printing must not end up among the results.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     folders: set[Path] = set()
     watcher = threading.Thread(target=_exit_with_parent, args=[folders], daemon=True)
     watcher.start()
-    # Loading makes many objects and no garbage, and looking for some would take a sixth of its time.
-    gc.disable()
-    import sklearn.ensemble  # noqa: F401
+    from cvstudio.engine.preload import run_fits
 
-    from cvstudio.engine.fitting import run_fits
-
-    gc.freeze()
-    gc.enable()
     with suppress(EOFError, OSError):
         pipe.send(None)
         while True:

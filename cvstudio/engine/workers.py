@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import psutil
 
-from cvstudio.engine.process import Stored, WorkerProcess
+from cvstudio.engine.process import ARE_FORKED, Stored, WorkerProcess
 from cvstudio.errors import InputError
 from cvstudio.i18n import message
 from cvstudio.temporary_files import scratch_folder
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _IDLE_WORKER_BYTES = 400_000_000  # its libraries, and the prepared rows that it keeps
 _MOST_ON_WINDOWS = 61
-_PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0 if ARE_FORKED else 0.25  # before another worker is worth loading the libraries for
 
 
 class Workers(Protocol):

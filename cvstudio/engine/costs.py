@@ -1,18 +1,22 @@
 """Rough times on one core, and sizes in memory, known before anything is fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from cvstudio.catalog.learner import Learner
-from cvstudio.catalog.models.entry import Shape
+from cvstudio.catalog.models.entry import ModelEntry, Shape
+from cvstudio.catalog.models.series import FORECAST_BLEND, SMOOTHING
 from cvstudio.catalog.own_columns import uses
 from cvstudio.data.task import Task
+from cvstudio.estimators.forecast.lags import MOST_EXAMPLES
 from cvstudio.estimators.imputation import MOST_PREDICTORS, ROUNDS
 from cvstudio.shortcuts.shortcut import Shortcut
 from cvstudio.study import Prepare
 
 _COPIES = 4  # of the prepared rows, that a worker holds while it prepares and fits
+_LAG_INPUTS = 16
 _ROWS_TO_JUDGE_GAPS = 2000
 _SCORING_SECONDS = 0.001  # for each fit
 _RANKING_SECONDS = {"f_test": 2e-8, "forward": 6e-8, "l1": 1e-6, "mutual_information": 5e-6}  # for each cell
@@ -37,9 +41,23 @@ def _width(task: Task, learner: Learner) -> int:
 def estimated_seconds(task: Task, learner: Learner, rows: int, calibrate: bool = False) -> float:
     """For one plain fit with its predictions."""
     shape = _shape(task, learner, rows)
+    if learner.forecast and not learner.entry.is_baseline:
+        return _forecast_seconds(task, learner.entry, learner.params, rows, learner.forecast.steps or 1)
     if learner.is_pooled:
         return _pooled_seconds(task, learner, shape)
     return learner.entry.seconds(shape, learner.params) * (5 if calibrate else 1)
+
+
+def _forecast_seconds(task: Task, entry: ModelEntry, params: Mapping[str, Any], rows: int, steps: int) -> float:
+    """Each series is smoothed on its own, and any other model learns from an example for each row and step."""
+    if entry.key == FORECAST_BLEND:
+        members = entry.members(params, task.kind).values()
+        return sum(_forecast_seconds(task, one.entry, one.params, rows, steps) for one in members)
+    if entry.key == SMOOTHING:
+        count = 1 if task.series is None else int(task.series.max()) + 1
+        return 0.001 + count * entry.seconds(Shape(rows // count, 1, 1), params)
+    lags = Shape(min(rows * steps, MOST_EXAMPLES), _LAG_INPUTS + len(task.inputs), 1)
+    return 0.002 + (rows + lags.rows) * 3e-7 + entry.seconds(lags, params)
 
 
 def _pooled_seconds(task: Task, learner: Learner, shape: Shape) -> float:

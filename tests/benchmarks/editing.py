@@ -42,7 +42,7 @@ def measure(folder, form):
     joins, (left, right), (table, other) = [Join(str(paths[1]), "id")], map(pd.read_csv, paths), map(read_table, paths)
 
     def join():
-        return edited(table, Edits(), joins=joins, read_other=lambda place, taken: Other(other, ["id"], False))
+        return edited(table, Edits(), joins=joins, read_other=lambda *_which: Other(other, ["id"], False))
 
     compare(f"join in memory, IDs such as {form.format(7)}", join, lambda: left.merge(right, "left", "id"))
     compare(

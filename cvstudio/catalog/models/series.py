@@ -64,7 +64,7 @@ _SMOOTHING = ModelEntry(
     advanced=(),
     tune=("damping",),
     flexibility=2,
-    seconds=lambda shape, params: 0.005 + shape.rows * 3e-5,
+    seconds=lambda shape, params: 0.0019 + shape.rows * 2e-6,  # for each series
 )
 _LAST_SEASON = ModelEntry(
     key=LAST_SEASON,

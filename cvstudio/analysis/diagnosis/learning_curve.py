@@ -94,6 +94,6 @@ def outlook(curve: LearningCurveResult, metric: Metric) -> Outlook | None:
     level = rows[(oriented_scores >= oriented_scores[-1] - margin) & is_sure & is_early]
     if len(level):
         return Outlook(gain, float(step), "level", int(level[0]))
-    if step <= margin / 2 and not is_sure[is_early][-1]:
+    if gain <= doubts[is_early][-1] or (step <= margin / 2 and not is_sure[is_early][-1]):
         return Outlook(gain, float(step), "unclear")
     return Outlook(gain, float(step), "rising" if step > margin else "slowing")

@@ -177,7 +177,8 @@ def test_outlook_of_an_error_that_falls_as_one_over_n():
     metric = METRICS["mean_squared_error"]
     steep = outlook(curve_over([100, 250, 500, 1000]), metric)
     assert steep.next_gain == pytest.approx(error(1000) - error(2000))
-    assert steep.level_from is None
+    assert (steep.trend, steep.level_from) == ("rising", None)
+    assert outlook(curve_over([100, 250, 500, 1000], doubt=0.2), metric).trend == "unclear"
     assert outlook(curve_over([1000, 5000, 10_000, 20_000]), metric).level_from == 5000
     assert outlook(curve_over([1000, 5000, 10_000, 20_000], doubt=0.2), metric).level_from is None
     assert outlook(curve_over([100, 1000]), metric) is None

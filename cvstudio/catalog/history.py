@@ -31,7 +31,7 @@ def history_call(learner: Learner, context: Context, columns: Sequence[str], num
         if entry.key in _BASELINES:
             return Call(f"{_PACKAGE}.baselines.{_BASELINES[entry.key]}")
         if entry.key == LAST_SEASON:
-            return Call(path, round(seasons[0]) if seasons else 1)
+            return Call(path, forecast.season)
         if entry.key == SMOOTHING:
             return Call(path, **params, **shared)
         if entry.key == FORECAST_BLEND:

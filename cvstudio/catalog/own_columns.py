@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from cvstudio.catalog.entry import NONE
 from cvstudio.catalog.models.existing import columns_used, named_columns, score_column
 from cvstudio.catalog.regression import id_parts, with_terms
-from cvstudio.i18n import Message, message, plural_message
+from cvstudio.i18n import Message, message, plural_message, quoted
 from cvstudio.study import Model, Prepare, Study
 
 Places = slice | list[int]
@@ -62,15 +62,11 @@ def qualified(label: Message, model: Model) -> Message:
     if model.columns is not None:
         kept = columns_used(model, [])
         if len(kept) <= _MOST_NAMED:
-            return message("{model} on {columns}", model=label, columns=_quoted(kept))
+            return message("{model} on {columns}", model=label, columns=quoted(kept))
         return plural_message("{model} on {count:,} column", "{model} on {count:,} columns", len(kept), model=label)
     if len(model.without) > _MOST_NAMED:
         count = len(model.without)
         return plural_message(
             "{model} without {count:,} column", "{model} without {count:,} columns", count, model=label
         )
-    return message("{model} without {columns}", model=label, columns=_quoted(model.without)) if model.without else label
-
-
-def _quoted(names: Sequence[str]) -> list[Message]:
-    return [message("“{name}”", name=name) for name in names]
+    return message("{model} without {columns}", model=label, columns=quoted(model.without)) if model.without else label

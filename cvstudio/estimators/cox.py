@@ -176,7 +176,6 @@ class FineGrayCV(FineGray):
             totals.append(sum(likelihoods))
             if len(totals) - np.argmax(totals) > 4:
                 break  # past the best, where the fits get slow
-        self.alphas_, self.cv_likelihoods_ = alphas[: len(totals)], np.array(totals)
         self.alpha_ = float(alphas[np.argmax(totals)])
         *_earlier, weights = whole.path(alphas[alphas >= self.alpha_], self.l1_ratio)
         return self.with_weights(whole, weights)

@@ -1,7 +1,6 @@
 """What a plan's score rests on and what it is a score for, which only the user can confirm."""
 
 import dataclasses
-from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,12 +9,10 @@ from cvstudio.catalog.branches import wavelength_places
 from cvstudio.catalog.metrics import METRICS, Metric
 from cvstudio.data.table import Table
 from cvstudio.data.task import Indices, Task
-from cvstudio.planning import forecast
 from cvstudio.planning.detect.nominees import Nominee
 from cvstudio.planning.probes.columns import count_carrying, leading_columns
 from cvstudio.planning.probes.quick import Probe, Trial
 from cvstudio.planning.rows.uses import is_chosen, uses_of
-from cvstudio.planning.splitting.splits import Split
 from cvstudio.questions import Basis, Leading
 from cvstudio.study import Study
 
@@ -46,11 +43,3 @@ def basis_of(
         is_use_chosen=is_chosen(written, uses),
     )
     return replace(basis, is_confirmed=all(one.column in written.data.keep for one in basis.leading))
-
-
-def as_forecast(basis: Basis, study: Study, task: Task, splits: Sequence[Split], metric: Metric) -> Basis:
-    """A forecast reads the strongest columns by their past. They can be left out, but their trials do not apply."""
-    if task.calendar is None:
-        return basis
-    listed = tuple(Leading(one.column, None) for one in basis.relies_on if one.column != study.data.series)
-    return replace(forecast.with_own_basis(basis, study, task, splits, metric), relies_on=listed)

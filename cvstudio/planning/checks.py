@@ -11,7 +11,7 @@ from cvstudio.i18n import message, plural_message, quoted
 from cvstudio.planning.columns.wild_cells import wild_cells
 from cvstudio.planning.detect import find_copies, is_sorted_by_target, shifted_columns
 from cvstudio.planning.detection_cache import remembered
-from cvstudio.planning.notes import data_mend
+from cvstudio.planning.notes import RECOMMENDED_METHOD, RECOMMENDED_METRICS, data_mend
 from cvstudio.planning.plan import Plan
 from cvstudio.planning.splitting.splits import Split
 from cvstudio.study import SEARCH_PREFIX, Prepare
@@ -20,7 +20,6 @@ _RARE_ROWS = 10
 _IMBALANCED_SHARE = 0.1
 _SMALL_FOLD_ROWS = 10
 _HEAVY_GAPS = 0.4
-_RECOMMENDED = Mend(message("Use the recommended method"), {"splitter": None})
 
 
 def check_plan(plan: Plan) -> list[Finding]:
@@ -51,7 +50,7 @@ def _ignored_groups(plan: Plan) -> Iterator[Finding]:
             if plan.study.data.together or plan.study.data.place or plan.study.data.related
             else message("These splits put copies of a row on both sides, so the scores are probably too good.")
         )
-        yield Finding("groups_ignored", "error", text, (column,) if column else (), _RECOMMENDED)
+        yield Finding("groups_ignored", "error", text, (column,) if column else (), RECOMMENDED_METHOD)
 
 
 def _ignored_order(plan: Plan) -> Iterator[Finding]:
@@ -64,7 +63,7 @@ def _ignored_order(plan: Plan) -> Iterator[Finding]:
             "so the scores are probably too good.",
             column=column,
         )
-        yield Finding("order_ignored", "error", text, (column,), _RECOMMENDED)
+        yield Finding("order_ignored", "error", text, (column,), RECOMMENDED_METHOD)
 
 
 def _sorted_rows(plan: Plan) -> Iterator[Finding]:
@@ -123,8 +122,7 @@ def _class_sizes(plan: Plan) -> Iterator[Finding]:
             accuracy=counts.max() / counts.sum(),
         )
         if plan.metric.key in ("accuracy", "error_rate"):
-            mend = Mend(message("Use the recommended metrics"), {"metrics": None})
-            yield Finding("imbalanced_classes", "warning", text, (target,), mend)
+            yield Finding("imbalanced_classes", "warning", text, (target,), RECOMMENDED_METRICS)
         else:
             yield Finding("imbalanced_classes", "note", text, (target,))
 
@@ -159,7 +157,7 @@ def _selection_without_count(plan: Plan) -> Iterator[Finding]:
 
 
 def _split_sizes(plan: Plan) -> Iterator[Finding]:
-    mend = _RECOMMENDED if plan.written.splitter else None
+    mend = RECOMMENDED_METHOD if plan.written.splitter else None
     validation = int(np.median([len(split.validation) for split in plan.splits]))
     if validation < _SMALL_FOLD_ROWS and not plan.splitter_entry.exhaustive and not plan.task.calendar:
         text = message(

@@ -10,16 +10,16 @@ from cvstudio.data.table import Table
 from cvstudio.data.task import Indices, Task
 from cvstudio.errors import InputError
 from cvstudio.findings import most_important_first
-from cvstudio.i18n import message, plural_message
+from cvstudio.i18n import message
 from cvstudio.planning import forecast, target
-from cvstudio.planning.basis import as_forecast, basis_of
+from cvstudio.planning.basis import basis_of
 from cvstudio.planning.checks import check_plan
 from cvstudio.planning.columns import features, leaks, missing_codes, own_columns
 from cvstudio.planning.columns.prepared import with_inputs
 from cvstudio.planning.detect.nominees import Nominee
 from cvstudio.planning.follow_up import outcomes_of
 from cvstudio.planning.models import lineup
-from cvstudio.planning.notes import Notes
+from cvstudio.planning.notes import Notes, untargeted_text
 from cvstudio.planning.order import completed_orders
 from cvstudio.planning.plan import Plan
 from cvstudio.planning.rows import design, sampling, structure
@@ -82,7 +82,7 @@ def _plan(written: Study, table: Table, test_table: Table | None) -> Plan:
     study = replace(study, data=replace(study.data, features=columns))
     basis = basis_of(table, task, development, written, study, nominees, METRICS[metrics[0]])
     study = forecast.with_models(written, study, task, development, splits, columns, notes)
-    basis = as_forecast(basis, study, task, splits, metric)
+    basis = forecast.with_own_basis(basis, study, task, splits, metric)
     study = replace(study, prepare=lineup.completed_prepare(task, study.prepare))
     study = replace(
         study,
@@ -159,12 +159,7 @@ def _usable_task(
         placeable = np.append(placeable, len(table.frame) + np.flatnonzero(has_target))
         untargeted += int((~has_target).sum())
     if untargeted:
-        text = plural_message(
-            "{count:,} row has no value for “{target}” and was set aside.",
-            "{count:,} rows have no value for “{target}” and were set aside.",
-            untargeted,
-            target=data.target,
-        )
+        text = untargeted_text(untargeted, data.target)
         notes.add("missing_target", "warning" if untargeted > 0.1 * len(frame) else "note", text, [data.target])
     if test_table or len(placeable) < len(rows):
         task = target.with_target(frame, table, data, kind, placeable)

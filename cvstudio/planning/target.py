@@ -13,7 +13,7 @@ from cvstudio.data.task import Task, frame_of_rows
 from cvstudio.errors import InputError, Mend
 from cvstudio.i18n import message, plural_message
 from cvstudio.planning.detect import guess_positive, guess_task
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, choose_for_me, data_mend
 from cvstudio.planning.order import target_order
 from cvstudio.study import Data, Study, TaskKind
 from cvstudio.targets import TARGETS, Classes, Ordered
@@ -155,7 +155,7 @@ def place_of_label(classes: Sequence[str], data: Data) -> int:
             target=data.target,
             classes=list(classes),
         ),
-        data_mend(message("Choose it for me"), positive=None),
+        choose_for_me("positive"),
     )
 
 

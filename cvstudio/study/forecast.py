@@ -15,3 +15,8 @@ class Forecast(Settings, frozen=True):
     past_only: list[str] = []  # confirmed not to be known ahead, so nothing is asked about them
     seasons: list[Annotated[float, Meta(ge=2, le=100_000)]] | None = None  # in periods; the first is the main one
     series_parts: list[str] | None = None  # with `series`: further columns that tell series apart
+
+    @property
+    def season(self) -> int:
+        """The main one in whole periods, or 1 for none."""
+        return round(self.seasons[0]) if self.seasons else 1

@@ -11,13 +11,14 @@ from cvstudio.data.task import Indices
 from cvstudio.errors import Mend
 from cvstudio.findings import Finding, Severity
 from cvstudio.i18n import Message, message, plural_message, quoted
+from cvstudio.planning.notes import RECOMMENDED_METHOD, RECOMMENDED_METRICS
 from cvstudio.planning.plan import Plan
 
 _MOST_CAUSES = 3
 
 
 def _recommended_method(plan: Plan) -> Mend | None:
-    return Mend(message("Use the recommended method"), {"splitter": None}) if plan.written.splitter else None
+    return RECOMMENDED_METHOD if plan.written.splitter else None
 
 
 def failed_fits(results: Results) -> Iterator[Finding]:
@@ -138,7 +139,7 @@ def undefined_scores(results: Results) -> Iterator[Finding]:
             metrics=kinds["none"],
         )
         unranked = any(model.scores[plan.metric.key].estimate is None for model in models)
-        mend = Mend(message("Use the recommended metrics"), {"metrics": None}) if plan.written.metrics else None
+        mend = RECOMMENDED_METRICS if plan.written.metrics else None
         yield Finding("undefined_scores", "warning" if unranked else "note", text, mend=mend if unranked else None)
     if kinds["skipped"]:
         text = message(

@@ -55,7 +55,7 @@ def scores_by(metric: Metric, made: PredictionSet, codes: Indices) -> dict[int, 
 
 def _unrest(plan: Plan, train: Indices, series: Indices, made: Floats) -> Floats:
     """How much each forecast's series had been changing by the end of `train`, at the level that is forecast."""
-    task, season = plan.task, round((plan.study.forecast.seasons or [1])[0])
+    task, season = plan.task, plan.study.forecast.season
     assert task.history is not None
     history = History(task.history[train], task.y[train])
     values = history.values[:, -(max(_RECENT_PERIODS, 2 * season) + season + 1) :]

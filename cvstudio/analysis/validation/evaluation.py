@@ -107,11 +107,10 @@ def evaluate(plan: Plan, place: int) -> Steps[ModelResult]:
         found = trained[0].search
     outcomes = [one.outcome for one in trained]
     error = next((outcome.error for outcome in outcomes if outcome.error), None)
-    apparent = None
+    apparent, chosen = None, learner.with_settings((found and found.best) or {})
     if plan.splitter.method in ("632", "632+") and not error:
-        chosen = learner.with_settings((found and found.best) or {})
         apparent, error = yield from apparent_fit(plan, chosen)
-    cut_off = None if error else (yield from _cut_off(plan, learner.with_settings((found and found.best) or {})))
+    cut_off = None if error else (yield from _cut_off(plan, chosen))
     return ModelResult(
         place,
         model,

@@ -4,6 +4,7 @@ import numpy as np
 
 from cvstudio.data.task import Indices, Task
 from cvstudio.engine.fit import Rows
+from cvstudio.planning.detect.columns import sample_rows
 from cvstudio.script_library.splitting import members
 
 
@@ -35,6 +36,4 @@ def _turns(task: Task, rows: Indices, random: np.random.Generator) -> np.ndarray
 
 def even_sample(rows: Indices, most: int) -> Indices:
     """At most `most` of the rows, in their order, and the same each time."""
-    if len(rows) <= most:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+    return rows if len(rows) <= most else rows[sample_rows(len(rows), most)]

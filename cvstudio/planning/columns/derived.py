@@ -3,7 +3,7 @@
 from cvstudio.data.reading.edits.lineage import sources_of, with_sources
 from cvstudio.data.table import Table
 from cvstudio.i18n import Message, message, quoted
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, data_mend, leave_out
 from cvstudio.study import Data
 
 
@@ -50,7 +50,7 @@ def without_relatives(table: Table, data: Data, names: list[str], notes: Notes) 
                 "warning",
                 text,
                 [name],
-                data_mend(message("Leave it out"), ignore=[*data.ignore, name]),
+                leave_out(name, data),
             )
     notes.left_out |= {name: why for name, why in gone.items() if name in names}
     return [name for name in names if name not in gone]

@@ -13,7 +13,7 @@ from cvstudio.planning.detect import find_useless
 from cvstudio.planning.detect.replicates import find_repeat_numbers
 from cvstudio.planning.detect.subject import other_labels
 from cvstudio.planning.detection_cache import remembered
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, data_mend, leave_out
 from cvstudio.planning.probes.quick import FEWEST_ROWS, Probe
 from cvstudio.planning.rows.structure import policy_of
 from cvstudio.study import Data, Study
@@ -116,7 +116,7 @@ def with_trend(table: Table, task: Task, rows: Indices, data: Data, names: list[
         return names
     notes.left_out.pop(time, None)
     text = message("“{column}” is a feature too, because following the trend helps on later rows.", column=time)
-    notes.add("trend_used", "note", text, [time], data_mend(message("Leave it out"), ignore=[*data.ignore, time]))
+    notes.add("trend_used", "note", text, [time], leave_out(time, data))
     return with_time
 
 

@@ -9,7 +9,7 @@ from cvstudio.i18n import Message, message, quoted
 from cvstudio.planning.columns.features import use_anyway
 from cvstudio.planning.detect.leaks import Leak, Leaks, find_leaks
 from cvstudio.planning.detection_cache import remembered
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, leave_out
 from cvstudio.study import Data
 
 _MOST_FINDINGS = 4
@@ -34,7 +34,7 @@ def without_leaks(leaks: Mapping[str, Leak], data: Data, names: list[str], notes
     ]
     for name in insisted[:_MOST_FINDINGS]:
         text = message("“{column}” seems to give the answer away, so the scores are probably too good.", column=name)
-        mend = data_mend(message("Leave it out"), ignore=[*data.ignore, name])
+        mend = leave_out(name, data)
         notes.add("giveaway_used", "warning", text, [name], mend)
     notes.left_out |= dict.fromkeys(dropped, message("It gives the answer away."))
     for name in dropped[:_MOST_FINDINGS]:

@@ -13,7 +13,7 @@ from cvstudio.i18n import Message, message, quoted
 from cvstudio.planning.detect.spectra import find_spectrum
 from cvstudio.planning.detect.words import is_worded, options_of, phrases_of
 from cvstudio.planning.detection_cache import remembered
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, data_mend, leave_out
 from cvstudio.study import SEARCH_PREFIX, Prepare, Study
 
 _FEWEST_WRITTEN_WAVELENGTHS = 3
@@ -82,9 +82,7 @@ def with_inputs(
             "check the phrases on the Model page.",
             column=name,
         )
-        notes.add(
-            "text_used", "note", text, [name], data_mend(message("Leave it out"), ignore=[*study.data.ignore, name])
-        )
+        notes.add("text_used", "note", text, [name], leave_out(name, study.data))
     spectrum = _spectrum(task, study, columns, development, notes)
     prepare = replace(
         prepare,

@@ -55,7 +55,7 @@ def _unrounded(frame: pd.DataFrame, classes: list[Indices]) -> Indices:
 
 def _lined_up(frame: pd.DataFrame, classes: list[Indices]) -> Indices:
     none, columns = np.empty(0, np.intp), frame.columns.tolist()
-    sample = as_matrix(frame[columns], sample_rows(len(frame), 1000))
+    sample = as_matrix(frame, sample_rows(len(frame), 1000))
     full = np.flatnonzero(~np.isnan(sample).any(axis=0) & (np.ptp(sample, axis=0) > 0))
     units = sample[:, full].std(axis=0)
     rounding = np.array([_rounding(column) for column in sample[:, full].T]) / units

@@ -37,7 +37,7 @@ from cvstudio.planning.follow_up.recognition import (
 from cvstudio.planning.follow_up.relatives import find_relatives
 from cvstudio.planning.follow_up.rows import layout_of
 from cvstudio.planning.follow_up.target import Reading, reading_of, with_horizons
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, choose_for_me, data_mend
 from cvstudio.planning.rows.tables import stacked
 from cvstudio.planning.target import column_named
 from cvstudio.questions import Question
@@ -298,7 +298,7 @@ def _written_timing(data: Data, table: Table) -> Timing:
     timing = Timing(
         duration, start_for(table, sample, duration) if start is None else start or None, event_date or None
     )
-    undo = data_mend(message("Choose it for me"), duration=None, start=None, event_date=None)
+    undo = choose_for_me("duration", "start", "event_date")
     if kind not in ("number", "date"):
         text = message(
             "“{column}” holds words, so it cannot be a follow-up time. Make it a number or a date.", column=duration

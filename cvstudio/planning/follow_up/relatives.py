@@ -1,6 +1,6 @@
 """The other columns that were filled in during follow-up, and so are outcomes too."""
 
-from math import lgamma, log
+from math import log
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from cvstudio.data.table import Table
 from cvstudio.estimators.survival import Floats
+from cvstudio.planning.detect.separation import log_ways
 from cvstudio.planning.follow_up import vocabulary
 from cvstudio.planning.follow_up.coding import coding_of
 from cvstudio.planning.follow_up.recognition import Timing, is_status, sample_of
@@ -27,7 +28,7 @@ def find_relatives(table: Table, status: str, timing: Timing) -> list[str]:
     times = [name for name in read if table.kinds[name] == "number" and _is_another_time(frame[name], time)]
     found = {
         *times,
-        *_dates(table, frame, read, time, timing),
+        *_dates(table, frame, read, timing),
         *_filled_while_followed(frame[read][time > 0], time[time > 0]),
     }
     found |= _differences(table, frame, read, time)
@@ -90,7 +91,7 @@ def _is_event_of(column: pd.Series, other_time: pd.Series, time: Floats) -> bool
     return bool(1 - agreement < 0.3 * min(earlier.mean(), 1 - earlier.mean()))
 
 
-def _dates(table: Table, frame: pd.DataFrame, names: list[str], time: Floats, timing: Timing) -> list[str]:
+def _dates(table: Table, frame: pd.DataFrame, names: list[str], timing: Timing) -> list[str]:
     dates = [name for name in names if table.kinds[name] == "date"]
     found = [name for name in dates if vocabulary.is_end(name) or vocabulary.as_event(name) == Strength.PLAIN]
     starts = [
@@ -122,8 +123,7 @@ def _filled_while_followed(frame: pd.DataFrame, time: Floats) -> list[str]:
     for name in frame.columns[frame.isna().any() & frame.notna().any()]:
         gaps = frame[name].isna().to_numpy()
         if time[gaps].max() <= time[~gaps].min():
-            rows, count = len(gaps), int(gaps.sum())
-            surprises[name] = lgamma(rows + 1) - lgamma(count + 1) - lgamma(rows - count + 1)
+            surprises[name] = log_ways(len(gaps), gaps.sum())
     # One gap could fall there by chance, unless other columns show the pattern beyond doubt.
     return list(surprises) if max(surprises.values(), default=0) > log(1e6) else []
 

@@ -9,7 +9,7 @@ from cvstudio.i18n import Message, message, plural_message, quoted
 from cvstudio.planning.columns.features import use_anyway
 from cvstudio.planning.follow_up.recognition import Timing
 from cvstudio.planning.follow_up.target import Reading
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import RECOMMENDED_METRICS, Notes, choose_for_me, data_mend, untargeted_text
 from cvstudio.study import Data, Study
 from cvstudio.targets import Classes, Numbers, Survival
 from cvstudio.targets.classes import label_text
@@ -94,7 +94,7 @@ def note_risk_sets(target: Survival, y: FollowUp, notes: Notes) -> None:
             "Only {count} rows were followed as far as the horizon, so risks and scores there are unsure.",
             followed,
         )
-        undo = data_mend(message("Choose it for me"), horizon=None, horizons=None)
+        undo = choose_for_me("horizon", "horizons")
         notes.add("thin_horizon", "warning", text, mend=undo)
     is_thin = (
         (table.at_risk < _FEWEST_AT_RISK) & (table.events > 0) & (table.times < table.times[table.at_risk.argmax()])
@@ -144,12 +144,7 @@ def note_set_aside(counts: Mapping[str, int], rows: int, reading: Reading, notes
     notes.findings, data = [finding for finding in notes.findings if finding.code != "missing_target"], reading.data
     column, level = next(iter((data.endpoint or {}).items()), ("", ""))
     texts = {
-        "missing_target": plural_message(
-            "{count:,} row has no value for “{target}” and was set aside.",
-            "{count:,} rows have no value for “{target}” and were set aside.",
-            counts["missing_target"],
-            target=data.target,
-        ),
+        "missing_target": untargeted_text(counts["missing_target"], data.target),
         "missing_time": plural_message(
             "{count:,} row has no follow-up time in “{column}” and was set aside.",
             "{count:,} rows have no follow-up time in “{column}” and were set aside.",
@@ -210,7 +205,7 @@ def check_study(task: Task, development: Indices, study: Study) -> None:
         raise InputError(text, Mend(message("Remove the forest"), {"models": others or None}))
     if as_follow_up(task.target).has_intervals and (study.metrics or ["concordance"])[0] != "concordance":
         text = message("Intervals of follow-up have no score at a horizon. Rank by the C-index, or use a landmark.")
-        raise InputError(text, Mend(message("Use the recommended metrics"), {"metrics": None}))
+        raise InputError(text, RECOMMENDED_METRICS)
     splitter, events = study.splitter, int(task.y["event"][development].sum())
     if splitter and str(splitter.kind or "kfold").endswith("kfold") and (splitter.n_splits or 0) > events:
         text = message(

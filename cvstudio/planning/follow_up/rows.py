@@ -11,7 +11,7 @@ from cvstudio.i18n import message
 from cvstudio.planning.follow_up import repeats, vocabulary
 from cvstudio.planning.follow_up.coding import coding_of
 from cvstudio.planning.follow_up.recognition import Timing
-from cvstudio.planning.notes import data_mend
+from cvstudio.planning.notes import choose_for_me, data_mend
 from cvstudio.planning.target import column_named
 from cvstudio.script_library.follow_up import on_one_scale
 from cvstudio.study import Data
@@ -49,7 +49,7 @@ def layout_of(table: Table, data: Data, status: str, timing: Timing, relatives: 
         subjects = repeats.possible_subjects(frame, outcomes, data.group)
         if frame[status].nunique() < 2:
             text = message("The rows of this endpoint all have one value of “{column}”. Choose another.", column=status)
-            raise InputError(text, data_mend(message("Choose it for me"), endpoint=None))
+            raise InputError(text, choose_for_me("endpoint"))
     layout = _with_entry(layout, table, frame, data, subjects, status)
     if not layout.entry and data.visit != "":
         layout = _with_visits(layout, table, frame, data, subjects, status, outcomes)
@@ -67,7 +67,7 @@ def _with_endpoint(
         layout = layout._replace(subject=subject, endpoints=(column, tuple(lengths.index.tolist())))
     if data.endpoint is None:
         return layout._replace(endpoint=layout.endpoints and (layout.endpoints[0], layout.endpoints[1][0]))
-    undo = data_mend(message("Choose it for me"), endpoint=None)
+    undo = choose_for_me("endpoint")
     if len(data.endpoint) > 1:
         raise InputError(message("The endpoint is one value of one column. Name only one."), undo)
     for name, level in data.endpoint.items():
@@ -128,7 +128,7 @@ def _with_visits(
         )
     if not (subject := rows.subject if rows else data.group):
         text = message("Visits need the column that says whose they are. Choose it as the group.")
-        raise InputError(text, data_mend(message("Choose it for me"), visit=None))
+        raise InputError(text, choose_for_me("visit"))
     visit = column_named(data.visit, table)
     return layout._replace(
         subject=subject, visit=visit if visit == subject else _clock_column(table, visit, None, "visit")
@@ -144,7 +144,7 @@ def _clock_column(table: Table, name: str, like: Timing | None, key: str) -> str
             "“{column}” cannot say when a row begins. Use a column on the same clock as the follow-up time.",
             column=name,
         )
-        raise InputError(text, data_mend(message("Choose it for me"), **{key: None}))
+        raise InputError(text, choose_for_me(key))
     return name
 
 

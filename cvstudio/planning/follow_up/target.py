@@ -17,7 +17,7 @@ from cvstudio.planning.follow_up.relatives import as_competing, fatal_columns
 from cvstudio.planning.follow_up.rows import Layout
 from cvstudio.planning.follow_up.units import UNITS, default_horizon, default_horizons, unit_of
 from cvstudio.planning.follow_up.vocabulary import is_of_cdisc
-from cvstudio.planning.notes import Notes, data_mend
+from cvstudio.planning.notes import Notes, choose_for_me, data_mend
 from cvstudio.planning.target import column_named, place_of_label
 from cvstudio.script_library.follow_up import has_usable_time
 from cvstudio.study import Data
@@ -104,7 +104,7 @@ def _written_competing(status: pd.Series, data: Data, event: Any) -> tuple[Any, 
                 level=name,
                 target=status.name,
             )
-            raise InputError(text, data_mend(message("Choose it for me"), competing=None))
+            raise InputError(text, choose_for_me("competing"))
     return tuple(values.values())
 
 
@@ -112,7 +112,7 @@ def _competing_column(table: Table, name: str, status: str) -> str:
     name = column_named(name, table)
     if name == status or not 2 <= table.frame[name].nunique() <= MOST_STATES:
         text = message("“{column}” cannot say whether another event came first. Use a yes/no column.", column=name)
-        raise InputError(text, data_mend(message("Choose it for me"), competing_columns=None))
+        raise InputError(text, choose_for_me("competing_columns"))
     return name
 
 
@@ -120,7 +120,7 @@ def _time_unit(table: Table, written: Data, duration: str) -> str | None:
     if table.kinds[duration] == "date":
         if written.time_unit and unit_of(written.time_unit) != "days":
             text = message("The time between two dates is counted in days, so it can have no other unit.")
-            raise InputError(text, data_mend(message("Choose it for me"), time_unit=None))
+            raise InputError(text, choose_for_me("time_unit"))
         return "days"
     if written.time_unit is not None:
         return next((unit for unit in UNITS if written.time_unit.casefold() in (unit, unit[:-1])), written.time_unit)
@@ -167,7 +167,7 @@ def with_horizons(target: Survival, data: Data, y: FollowUp, ends: FollowUp, not
         raise InputError(message("The training rows hold no event. Use stratified splits or fewer folds."))
     if len(data.horizons or ()) > _MOST_HORIZONS:
         text = message("A study can have {most} horizons. Remove some.", most=_MOST_HORIZONS)
-        raise InputError(text, data_mend(message("Choose it for me"), horizons=None))
+        raise InputError(text, choose_for_me("horizons"))
     horizons = sorted({_checked(time, y, "horizons") for time in data.horizons or ()})
     if data.horizon is not None:
         leading = _checked(data.horizon, y, "horizon")
@@ -184,7 +184,7 @@ def with_horizons(target: Survival, data: Data, y: FollowUp, ends: FollowUp, not
 
 def _checked(horizon: float, y: FollowUp, key: str) -> float:
     first, last = y["time"][y["event"]].min(), y["time"].max()
-    mend = data_mend(message("Choose it for me"), **{key: None})
+    mend = choose_for_me(key)
     if not horizon <= last:
         text = message(
             "The horizon, {horizon:g}, is beyond the longest follow-up, {last:g}, so nothing is known about it. Use an "

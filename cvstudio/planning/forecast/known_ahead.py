@@ -16,7 +16,7 @@ from cvstudio.estimators.forecast.lags import Lagged
 from cvstudio.estimators.forecast.seasons import line_means, surprises
 from cvstudio.i18n import message
 from cvstudio.planning.splitting.splits import Split
-from cvstudio.questions import MOST_OPEN, Answer, Basis, Question
+from cvstudio.questions import MOST_OPEN, Answer, Basis, Leading, Question
 from cvstudio.study import Study
 
 _MOST_ROWS, _MOST_SPLITS = 4000, 8
@@ -60,17 +60,21 @@ def quick_score(
 
 
 def with_own_basis(basis: Basis, study: Study, task: Task, splits: Sequence[Split], metric: Metric) -> Basis:
-    """A forecast reads no column of the row that it predicts, unless it is said to be known ahead."""
+    """A forecast reads no column of the row that it predicts, unless it is said to be known ahead.
+
+    The strongest columns can be left out, but their trials do not apply.
+    """
     if task.calendar is None:
         return basis
+    listed = tuple(Leading(one.column, None) for one in basis.relies_on if one.column != study.data.series)
     score = quick_score(task, study, splits, metric)
     uses = tuple(replace(use, score=score) if use.assumed else use for use in basis.uses)
-    return replace(basis, score=score, carrying=0, is_confirmed=True, uses=uses)
+    return replace(basis, score=score, relies_on=listed, carrying=0, is_confirmed=True, uses=uses)
 
 
 def _likeliest(study: Study, task: Task, rows: Indices) -> list[str]:
     """The columns, by how closely their changes go with the target's."""
-    rows, season = _sampled(task, rows), round((study.forecast.seasons or [1])[0])
+    rows, season = _sampled(task, rows), study.forecast.season
     history = History(_matrix(task, rows, []), task.y[rows])
 
     def changes(values: np.ndarray) -> np.ndarray:

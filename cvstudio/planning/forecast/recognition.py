@@ -12,7 +12,7 @@ from cvstudio.errors import InputError, Mend
 from cvstudio.i18n import Message, message
 from cvstudio.planning.forecast import periods as regular
 from cvstudio.planning.forecast.remarks import NO_FORECAST, note_series
-from cvstudio.planning.notes import Notes
+from cvstudio.planning.notes import RECOMMENDED_METHOD, Notes
 from cvstudio.planning.target import column_named
 from cvstudio.study import Analyses, Splitter, Study, TestSet
 
@@ -111,7 +111,7 @@ def _validated(written: Study, study: Study, task: Task, notes: Notes) -> tuple[
             "A forecast is validated on the {span} after each origin, which this way of splitting does not do.",
             span=span,
         )
-        raise InputError(text, Mend(message("Use the recommended method"), {"splitter": None}))
+        raise InputError(text, RECOMMENDED_METHOD)
     locked = study.test_set.size if study.test_set else 0
     trained = np.sort(task.times)[
         : len(task.y) - math.ceil(locked if locked >= 1 else locked * len(task.y)) if locked else None

@@ -18,7 +18,7 @@ from cvstudio.i18n import Message, message
 from cvstudio.planning.models.naive_forecast import why_not_without_history, with_naive_forecast
 from cvstudio.planning.models.recommended import recommended_models, unwritten_settings
 from cvstudio.planning.models.spaces import check_setting, completed_search
-from cvstudio.planning.notes import Notes
+from cvstudio.planning.notes import RECOMMENDED_METRICS, Notes
 from cvstudio.planning.splitting.policy import INNER_FOLDS, inner_splits, suitable_kfold
 from cvstudio.planning.splitting.splits import Split
 from cvstudio.planning.splitting.validation import completed_splitter
@@ -38,7 +38,7 @@ def completed_metrics(task: Task, study: Study, rows: Indices, splits: Sequence[
                     metric=key,
                     classes=task.target.class_count,
                 ),
-                Mend(message("Use the recommended metrics"), {"metrics": None}),
+                RECOMMENDED_METRICS,
             )
     if study.metrics:
         return list(dict.fromkeys(study.metrics))

@@ -12,6 +12,7 @@ from cvstudio.data.task import Indices, Task
 from cvstudio.engine.fit import Rows
 from cvstudio.errors import InputError
 from cvstudio.i18n import Message, message
+from cvstudio.planning.detect.separation import log_ways
 from cvstudio.script_library.splitting import Pairs, Predefined, members, split_rows
 from cvstudio.study import Splitter
 
@@ -81,7 +82,7 @@ def _every_choice(task: Task, rows: Indices, splitter: Splitter) -> tuple[Split,
                 count=count,
             )
         )
-    digits = (math.lgamma(count + 1) - math.lgamma(chosen + 1) - math.lgamma(count - chosen + 1)) / math.log(10)
+    digits = log_ways(count, chosen) / math.log(10)
     _check_count(math.comb(count, chosen) if digits < 18 else f"10^{digits:.0f}", MAX_SPLITS)
     units = members(codes)
     _check_count(math.comb(count, chosen), MAX_STORED_ROWS * count // (len(rows) * chosen))

@@ -12,7 +12,7 @@ from cvstudio.catalog.splitters import SPLITTERS
 from cvstudio.data.task import Indices, Task
 from cvstudio.errors import InputError, Mend
 from cvstudio.i18n import Message, message
-from cvstudio.planning.notes import Notes
+from cvstudio.planning.notes import RECOMMENDED_METHOD, Notes
 from cvstudio.planning.splitting.policy import suitable_kfold, units_per_stratum
 from cvstudio.planning.splitting.splits import Split, SplitError, make_splits
 from cvstudio.study import Splitter, Study, TestSet
@@ -152,8 +152,7 @@ def outer_splits(task: Task, rows: Indices, study: Study, notes: Notes) -> tuple
         unrelated |= {"keep_copies_together": False, "file_order": False}
         mend = Mend(message("Treat rows as unrelated"), {"data": unrelated})
     else:
-        splitter = study.splitter
-        mend = Mend(message("Use the recommended method"), {"splitter": None})
+        splitter, mend = study.splitter, RECOMMENDED_METHOD
     try:
         splitter = completed_splitter(splitter, task, rows, study)
         return splitter, make_splits(task, rows, splitter, study.seed)

@@ -26,6 +26,7 @@ _APART = (
     "perhaps_non_detects",
 )
 _ALWAYS_APART = ("likely_code", "possible_code", "levels_matched", "units_converted", "masked_ages")
+_PERHAPS_CATEGORIES = ("not_numbers", "not_dates", "padded_numbers", "flags")
 _WARNINGS = (
     "not_numbers",
     "not_dates",
@@ -73,16 +74,20 @@ def column_findings(remarks: Sequence[Remark], read: Read, other_order: str | No
     return findings
 
 
+def _summed(group: list[Remark]) -> tuple[tuple[str, ...], int, list[str]]:
+    """Their columns, how many cells they are about, and their distinct examples."""
+    examples = dict.fromkeys(example for remark in group for example in remark.examples)
+    return tuple(remark.column for remark in group), sum(remark.cells for remark in group), list(examples)
+
+
 def _finding(code: str, group: list[Remark], read: Read, other_order: str | None) -> Finding:
-    names = tuple(remark.column for remark in group)
-    examples = list(dict.fromkeys(example for remark in group for example in remark.examples))
-    count = sum(remark.cells for remark in group)
+    names, count, examples = _summed(group)
     values = {"columns": quoted(names), "examples": quoted(examples[:4])}
 
     def as_kind(label: Message, kind: str) -> Mend:
         return Mend(label, {"data": {"kinds": dict.fromkeys(names, kind)}})
 
-    mend = None
+    mend = as_kind(message("Read as categories"), "category") if code in _PERHAPS_CATEGORIES else None
     match code:
         case "not_numbers":
             text = plural_message(
@@ -91,7 +96,6 @@ def _finding(code: str, group: list[Remark], read: Read, other_order: str | None
                 count,
                 **values,
             )
-            mend = as_kind(message("Read as categories"), "category")
         case "not_dates":
             text = plural_message(
                 "{count:,} entry in {columns} is not a date and counts as missing: {examples}.",
@@ -99,7 +103,6 @@ def _finding(code: str, group: list[Remark], read: Read, other_order: str | None
                 count,
                 **values,
             )
-            mend = as_kind(message("Read as categories"), "category")
         case "limits":
             text = plural_message(
                 "{count:,} entry in {columns} gives only a limit, and was read as that limit: {examples}.",
@@ -157,7 +160,6 @@ def _finding(code: str, group: list[Remark], read: Read, other_order: str | None
             mend = as_kind(message("Read as numbers"), "number")
         case "padded_numbers":
             text = message("The values in {columns} have leading zeros, and were read as numbers.", **values)
-            mend = as_kind(message("Read as categories"), "category")
         case "flags":
             text = plural_message(
                 "{count:,} entry in {columns} has a flag, and was read as its number alone: {examples}.",
@@ -165,7 +167,6 @@ def _finding(code: str, group: list[Remark], read: Read, other_order: str | None
                 count,
                 **values,
             )
-            mend = as_kind(message("Read as categories"), "category")
         case "numbers_like_dates":
             text = message("The values in {columns} were read as numbers, but they may stand for dates.", **values)
             mend = as_kind(message("Read as dates"), "date")
@@ -191,13 +192,12 @@ def _added_to(setting: dict[str, list[str]] | None, group: list[Remark]) -> dict
 
 
 def _non_detect_finding(code: str, group: list[Remark], read: Read) -> Finding:
-    names, count = tuple(remark.column for remark in group), sum(remark.cells for remark in group)
-    words = quoted(dict.fromkeys(word for remark in group for word in remark.examples))
+    names, count, words = _summed(group)
     if code == "perhaps_non_detects":
         text = message(
             "In {columns}, {words} may mean “not detected” or “not done”. It counts as a gap.",
             columns=quoted(names),
-            words=words,
+            words=quoted(words),
         )
         mend = read_mend(message("It means not detected"), keep_as_written=_added_to(read.keep_as_written, group))
         return Finding(code, "warning", text, names, mend)
@@ -208,7 +208,7 @@ def _non_detect_finding(code: str, group: list[Remark], read: Read) -> Finding:
         "column's scale: {limits}.",
         count,
         columns=quoted(names),
-        words=words,
+        words=quoted(words),
         limits=list(dict.fromkeys(f"{remark.limit:.12g}" for remark in group)),
     )
     mend = read_mend(message("Count it as missing"), missing_by_column=_added_to(read.missing_by_column, group))
@@ -216,8 +216,7 @@ def _non_detect_finding(code: str, group: list[Remark], read: Read) -> Finding:
 
 
 def _code_finding(code: str, group: list[Remark], read: Read) -> Finding:
-    names, count = tuple(remark.column for remark in group), sum(remark.cells for remark in group)
-    codes = list(dict.fromkeys(example for remark in group for example in remark.examples))
+    names, count, codes = _summed(group)
     values = {"columns": quoted(names), "codes": codes}
     if code == "possible_code":
         text = plural_message(
@@ -242,7 +241,7 @@ def _code_finding(code: str, group: list[Remark], read: Read) -> Finding:
 
 
 def _repair_finding(code: str, group: list[Remark], read: Read) -> Finding:
-    names, count = tuple(remark.column for remark in group), sum(remark.cells for remark in group)
+    names, count, examples = _summed(group)
     if code == "swapped_dates":
         text = plural_message(
             "A spreadsheet had swapped the day and the month of {count:,} date in {columns}. It was put right.",
@@ -267,7 +266,7 @@ def _repair_finding(code: str, group: list[Remark], read: Read) -> Finding:
             "{ranges}.",
             count,
             columns=quoted(names),
-            ranges=quoted(dict.fromkeys(example for remark in group for example in remark.examples)),
+            ranges=quoted(examples),
         )
     mend = read_mend(message("Leave them as saved"), unrepaired=[*(read.unrepaired or ()), *names])
     return Finding(code, "warning", text, names, mend)

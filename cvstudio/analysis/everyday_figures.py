@@ -48,6 +48,11 @@ def at_youden_cut_off(predictions: PredictionSet, label: int) -> Detection:
     return detection(at_threshold(predictions, cut_off), label, cut_off)
 
 
+def hardest_class(predictions: PredictionSet) -> int:
+    """The one of whose rows the smallest share is found."""
+    return int(predictions.counts.nonzero()[0][predictions.recalls.argmin()])
+
+
 def typical_errors(predictions: PredictionSet) -> tuple[float, float]:
     """The distances from the truth that half of the predictions, and nine in ten, are within."""
     half, most = (predictions.quantile(np.abs(predictions.errors), share) for share in (0.5, 0.9))

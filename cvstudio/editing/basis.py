@@ -16,6 +16,8 @@ def could_be_durations(draft: Draft, names: Sequence[str]) -> list[str]:
     """Those that the user may mark as the follow-up time of the target's event."""
     if draft.target.is_censored or not any(TARGETS[task].is_censored for task in tasks_for(draft)):
         return []
+    if len(draft.class_shares) > 2 and draft.table.kinds[draft.data("target")] != "number":
+        return []  # named kinds, such as species, are seldom ways in which follow-up ends
     numbers = {name: draft.table.frame[name].head(5000) for name in names if draft.table.kinds.get(name) == "number"}
     return [name for name, values in numbers.items() if values.nunique() > 3 and values.quantile(0.1) >= 0]
 

@@ -15,14 +15,14 @@ Role = Literal["feature", "target", "group", "time", "left_out"]
 ROLE_LABELS: dict[Role, str] = {
     "feature": N_("Feature"),
     "target": N_("Target"),
-    "group": N_("Subject"),
+    "group": N_("Keep together"),
     "time": N_("Time order"),
     "left_out": N_("Left out"),
 }
 ROLE_HELP: dict[Role, str] = {
     "feature": N_("Models may predict from this column."),
     "target": N_("The column that models learn to predict."),
-    "group": N_("Rows with the same value, such as one patient's visits, stay on one side of every split."),
+    "group": N_("Rows with the same value, such as a patient's visits or a sample's scans, are never split up."),
     "time": N_("The column that puts the rows in order, so that models are validated on later rows."),
     "left_out": N_("Models do not see this column."),
 }
@@ -142,9 +142,9 @@ def kinds_patch(names: Sequence[str], kind: Kind | None) -> Patch:
 
 
 _FOUND_OR_NOT = {
-    "group": ("subject_found", N_("No column looks like a subject with several rows.")),
+    "group": ("subject_found", N_("No column seems to join several rows into a group.")),
     "time": ("time_found", N_("The target does not seem to depend on the order of any column.")),
-    "keep_copies_together": ("copied_rows", N_("No more rows are identical than chance or the subjects explain.")),
+    "keep_copies_together": ("copied_rows", N_("No more rows are identical than chance or the groups explain.")),
 }
 
 

@@ -47,9 +47,9 @@ def why_not_splitter(draft: Draft, kind: str, inner: bool = False) -> Message | 
     if time and not subject and (entry.keeps in ("rows", "groups") or kind == "bootstrap"):
         return message("It would train on later rows than it predicts, and these rows depend on time.")
     if entry.keeps == "groups" and not grouped:
-        return message("It needs groups. Choose a column under “Same subject” first.")
+        return message("It needs groups. Choose a column under “Keep together” first.")
     if subject and (entry.keeps == "rows" or (entry.keeps == "time" and not time)):
-        return message("It would put rows of one subject (“{column}”) on both sides of a split.", column=subject)
+        return message("It would put rows with the same “{column}” on both sides of a split.", column=subject)
     if entry.keeps == "rows" and related:
         return message("It would put replicates, or neighbouring places, on both sides of a split.")
     if entry.keeps == "rows" and grouped:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
+from itertools import groupby
 
 from cvstudio.catalog.entry import Parameter
 from cvstudio.errors import InputError
@@ -13,7 +14,7 @@ from cvstudio.study import Param, Range
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _DASH = re.compile(r"(?<=\d)(?:\s+-\s+|\s*[–—~到至]\s*)(?=\d)")
-MOST_COUNTED = 1_000
+_SHORTEST_RUN, MOST_COUNTED = 6, 1_000
 
 
 def value_text(parameter: Parameter, value: Param | None) -> str:
@@ -63,7 +64,14 @@ def typed_value(parameter: Parameter, text: str) -> Param | None:
 
 
 def values_text(parameter: Parameter, values: Iterable[Param]) -> str:
-    return ", ".join(value_text(parameter, value) for value in values)
+    """A long run of whole numbers is written as it can be typed: 1-30."""
+    parts = []
+    runs = groupby(enumerate(values), lambda pair: pair[1] - pair[0] if type(pair[1]) is int and pair[1] >= 0 else None)
+    for offset, run in runs:
+        texts = [value_text(parameter, value) for _place, value in run]
+        is_long = offset is not None and _SHORTEST_RUN <= len(texts) <= MOST_COUNTED
+        parts += [f"{texts[0]}-{texts[-1]}"] if is_long else texts
+    return ", ".join(parts)
 
 
 def typed_values(parameter: Parameter, text: str) -> list[Param]:

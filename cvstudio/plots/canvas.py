@@ -161,7 +161,7 @@ class Canvas:
 
     def curve(self, x: Floats, y: Floats, stroke: QPen) -> None:
         """A line with a gap at each NaN."""
-        if np.isfinite(x + y).any():
+        if np.isfinite(x + y).sum() > 1:
             item = pg.PlotCurveItem(x, y, pen=stroke, connect="finite", antialias=True)
             # Qt takes far longer over one stroke that zigzags across itself than over its pieces.
             zigzags = len(y) > 200 and np.nansum(np.abs(np.diff(y))) > 20 * (np.nanmax(y) - np.nanmin(y))

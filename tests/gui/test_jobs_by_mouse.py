@@ -27,7 +27,7 @@ def test_churn_with_its_second_sheet_its_notes_and_costs(user, shared_data, tmp_
     set_role(user, ["Last call note"], "feature")
     assert [use.kind for use in user.session.plan.basis.uses] == ["new_rows"]
     put(user, panel.data.cut_off.way, "costs")
-    put(user, panel.data.cut_off.costs.fields["miss"], 4)
+    put(user, panel.data.cut_off.costs["miss"], 4)
     assert user.session.plan.task.cut_off == 0.2 and "CustomerID" in user.session.plan.left_out
     report = report_of(user, tmp_path)
     assert user.session.results.best.estimate > 0.85

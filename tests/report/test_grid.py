@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cvstudio.analysis.rounding import number_text
-from cvstudio.report.blocks.grid import Grid, cell_text, grid_as_text
+from cvstudio.report.blocks.grid import Grid, cell_text, column_styles, grid_as_text
+from cvstudio.report.writers.tables import printed
 
 
 def pasted(*cells):
@@ -42,3 +43,9 @@ def test_pasted_numbers_are_whole_and_pasted_text_is_no_formula():
 def test_tabs_quotes_and_line_breaks_stay_in_their_cell():
     cells = ["a\t=1", "b\n=2", '"""', "年龄"]
     assert pasted(*cells) == cells
+
+
+def test_columns_line_up_and_text_does_not_touch_numbers():
+    grid = Grid(["Row", "Class", "Actual", "Kept"], [[84, "virginica", 49.1, "yes"], [7, "setosa", 9.2, "no"]])
+    assert [style.is_right for style in column_styles(grid)] == [False, False, True, True]
+    assert [line[2] for line in printed(grid).lines] == ["49.100", "9.200"]

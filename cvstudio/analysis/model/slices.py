@@ -78,7 +78,8 @@ def refits(results: Results, model: ModelResult, settings: Refits) -> Steps[Refi
     )
     label, truth = None, task.y[rows]
     if task.target.has_classes:
-        label = int(np.ptp(lines.mean(axis=0), axis=0).argmax()) if task.positive is None else task.positive
+        # Of several classes, the one on which the refits differ most.
+        label = int(lines.std(axis=0).mean(axis=0).argmax()) if task.positive is None else task.positive
         lines, fitted, truth = lines[:, :, label].copy(), fitted[:, :, label], truth == label
     weights = prediction_set(task, rows, outcomes[0].predictions[1]).weights
     adjusted = truth - fitted.mean(axis=0) + np.interp(task.X[rows, place], at, lines.mean(axis=0))

@@ -7,6 +7,7 @@ import numpy as np
 from cvstudio.analysis.predictions.cases import Cases
 from cvstudio.analysis.predictions.probabilities import THRESHOLDS
 from cvstudio.catalog.metrics.formulas import Floats
+from cvstudio.targets.target import Target
 
 _NOTICEABLE_BENEFIT = 0.02  # of a perfect model's
 
@@ -42,3 +43,8 @@ def net_benefit(cases: Cases) -> NetBenefit:
     places = np.flatnonzero((model > np.maximum(reach, least)) & (lead > np.maximum(lead_reach, least)))
     longest = max(np.split(places, np.flatnonzero(np.diff(places) > 1) + 1), key=len)
     return NetBenefit(model, model - reach, model + reach, model - lead, THRESHOLDS[longest])
+
+
+def has_decisions(target: Target) -> bool:
+    """Among several unordered classes, none is the one to act on."""
+    return target.class_count <= 2 or target.is_ordered

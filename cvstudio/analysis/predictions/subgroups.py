@@ -11,6 +11,7 @@ from cvstudio.analysis.predictions.out_of_fold import OutOfFold, out_of_fold
 from cvstudio.analysis.results import ModelResult, Results
 from cvstudio.analysis.uncertainty.intervals import interval
 from cvstudio.analysis.validation.scoring import SplitPredictions, defined, value_of
+from cvstudio.catalog.branches import wavelength_places
 from cvstudio.catalog.metrics import Metric
 from cvstudio.data.task import Indices
 from cvstudio.engine.steps import Steps
@@ -40,14 +41,16 @@ class SubgroupsResult(Struct, frozen=True):
     overall: dict[str, float | None]
 
 
-def subgroup_columns(plan: Plan) -> list[str]:
+def subgroup_columns(plan: Plan, with_wavelengths: bool = False) -> list[str]:
     """Categories with few levels, then numbers and dates; of each, those that the models use first."""
     task, used = plan.task, set(plan.study.data.features or ())
-    outcome = outcome_columns(task, plan.study.data)
+    inputs = [source.column for source in task.inputs]
+    wavelengths = [] if with_wavelengths else [inputs[place] for place in wavelength_places(plan.study.prepare, inputs)]
+    unsuited = {*outcome_columns(task, plan.study.data), *wavelengths}
     names = [
         name
         for name, kind in task.kinds.items()
-        if name not in outcome
+        if name not in unsuited
         and (
             kind in ("number", "date")
             or (kind == "category" and 1 < len(task.frame[name].cat.categories) <= MOST_LEVELS)
@@ -80,7 +83,7 @@ def _span(values: pd.Series) -> list[str]:
 
 
 def subgroups(results: Results, model: ModelResult, settings: Subgroups) -> Steps[SubgroupsResult]:
-    plan, known = results.plan, subgroup_columns(results.plan)
+    plan, known = results.plan, subgroup_columns(results.plan, with_wavelengths=True)
     column = settings.column or next(iter(known), "")
     if column not in known:
         raise InputError(

@@ -1,6 +1,5 @@
 """The card that offers an equation as the chosen model of a manuscript."""
 
-from cvstudio.analysis.chosen import naming_choice
 from cvstudio.gui.jobs.workbench import Workbench
 from cvstudio.gui.widgets.basic import Button, Card, Label, plain_caption, row
 from cvstudio.report.sentences.equation_offer import EquationOffer, equation_offer
@@ -20,8 +19,8 @@ class EquationOfferCard(Card):
 
     def _refresh(self) -> None:
         session, self._offer = self._bench.session, None
-        if session.results and session.study and session.report_options.manuscript and not session.stale:
-            self._offer = equation_offer(naming_choice(session.results, session.study.chosen))
+        if session.report_options.manuscript and not session.stale and (results := session.chosen_results):
+            self._offer = equation_offer(results)
         self.setVisible(self._offer is not None)
         if self._offer:
             self._text.setText(self._offer.text)

@@ -1,6 +1,5 @@
 """The Final test page: a page of results, and the button that reveals the test set."""
 
-from cvstudio.analysis.chosen import naming_choice
 from cvstudio.analysis.results import ModelResult
 from cvstudio.gui.jobs.workbench import Workbench
 from cvstudio.gui.pages.equation_offer import EquationOfferCard
@@ -29,8 +28,8 @@ class FinalTestPage(ResultsPage):
         self._offer_reveal()
 
     def _model(self) -> ModelResult | None:
-        results, study = self.session.results, self.session.study
-        return naming_choice(results, study.chosen).chosen if results and study and len(results.plan.test) else None
+        results = self.session.chosen_results
+        return results.chosen if results and len(results.plan.test) else None
 
     def _offer_reveal(self) -> None:
         model = self._model()

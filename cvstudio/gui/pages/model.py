@@ -45,7 +45,7 @@ class ModelPage(ResultsPage):
     def _offer_buttons(self) -> None:
         view = self._view
         self.one_case.setVisible(view.model is not None)
-        self.calculator.setVisible(view.has_equation)
+        self.calculator.setVisible(view.fits_workbook)
         self.web_calculator.setVisible(
             view.model is not None and not (self.shown_plan and self.shown_plan.task.calendar)
         )

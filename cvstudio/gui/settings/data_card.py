@@ -13,7 +13,7 @@ from cvstudio.editing.roles import (
     tasks_for,
     unnamed_structure,
 )
-from cvstudio.gui.settings.card import SettingsCard
+from cvstudio.gui.settings.card import SettingsCard, data_patch
 from cvstudio.gui.settings.choices import Choice, ColumnChoice, Option
 from cvstudio.gui.settings.editor import Editor
 from cvstudio.gui.settings.fields import Flag
@@ -52,12 +52,12 @@ class DataCard(SettingsCard):
             _("Looking for"),
             _("The positive class: the one that recall, precision and the threshold are about."),
             self.positive,
-            lambda draft, label: {"data": {"positive": label}},
+            data_patch("positive"),
         )
         self.cut_off, self.follow_up = CutOffLines(self), FollowUpLines(self)
         self.group, self.time = ColumnChoice(none=_("none")), ColumnChoice(none=_("none"))
         self.copies = Flag(_("Keep copied rows together"))
-        self._add_structure("group", _("Same subject"), _(ROLE_HELP["group"]), self.group)
+        self._add_structure("group", _("Keep together"), _(ROLE_HELP["group"]), self.group)
         self._add_structure("time", _("Time order"), _(ROLE_HELP["time"]), self.time)
         self._add_structure(
             "keep_copies_together",

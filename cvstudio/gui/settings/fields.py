@@ -11,7 +11,7 @@ from cvstudio.catalog.entry import Parameter
 from cvstudio.editing.values import typed_value, value_text
 from cvstudio.errors import InputError
 from cvstudio.gui.settings.choices import Choice, ColumnChoice, Combo, Option
-from cvstudio.gui.widgets.basic import plain_caption
+from cvstudio.gui.widgets.basic import clear, plain_caption
 from cvstudio.i18n import _
 from cvstudio.study import Param, Value
 
@@ -104,13 +104,20 @@ class Ticks(QWidget):
 
     def __init__(self, choices: Mapping[Value, str], per_line: int = 2) -> None:
         super().__init__()
-        self.boxes = {value: Flag(_(label)) for value, label in choices.items()}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(3)
-        for place, box in enumerate(self.boxes.values()):
-            grid.addWidget(box, *divmod(place, per_line))
-            box.edited.connect(self._ticked)
+        self.boxes: dict[Value, Flag] = {}
+        self._per_line, self._grid = per_line, QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(3)
+        self.offer({value: _(label) for value, label in choices.items()})
+
+    def offer(self, texts: Mapping[Value, str]) -> None:
+        """In place of the choices. The texts are shown as they are."""
+        if list(texts) != list(self.boxes):
+            clear(self._grid)
+            self.boxes = {value: Flag(text) for value, text in texts.items()}
+            for place, box in enumerate(self.boxes.values()):
+                self._grid.addWidget(box, *divmod(place, self._per_line))
+                box.edited.connect(self._ticked)
 
     @property
     def ticked(self) -> list[Value]:

@@ -1,19 +1,15 @@
 """The lines of the Data card for a follow-up study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
-
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from cvstudio.catalog.entry import Parameter
 from cvstudio.editing import follow_up
 from cvstudio.editing.draft import Draft, Patch
 from cvstudio.editing.roles import duration_patch
-from cvstudio.gui.settings.card import SettingsCard
+from cvstudio.gui.settings.card import SettingsCard, data_patch
 from cvstudio.gui.settings.choices import Choice, ColumnChoice, Option
-from cvstudio.gui.settings.fields import Flag, NumberField
-from cvstudio.gui.settings.form import ProblemBox
+from cvstudio.gui.settings.fields import NumberField, Ticks
 from cvstudio.i18n import N_, _
 from cvstudio.planning.follow_up.units import UNIT_NAMES
 
@@ -42,38 +38,6 @@ class _Times(NumberField):
         return follow_up.typed_times(text)
 
 
-class _Levels(QWidget):
-    """Any number of a column's values."""
-
-    edited = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.boxes: dict[str, Flag] = {}
-        self._lines = QVBoxLayout(self)
-        self._lines.setContentsMargins(0, 0, 0, 0)
-        self._lines.setSpacing(3)
-
-    def show_levels(self, levels: Sequence[str], ticked: Sequence[str]) -> None:
-        if list(levels) != list(self.boxes):
-            for box in self.boxes.values():
-                box.hide()
-                box.deleteLater()
-            self.boxes = {level: Flag(level) for level in levels}
-            for box in self.boxes.values():
-                self._lines.addWidget(box)
-                box.edited.connect(self._ticked)
-        for level, box in self.boxes.items():
-            box.setChecked(level in ticked)
-
-    def _ticked(self) -> None:
-        self.edited.emit([level for level, box in self.boxes.items() if box.isChecked()])
-
-
-def _setting(name: str) -> Callable[[Draft, Any], Patch]:
-    return lambda draft, value: {"data": {name: value}}
-
-
 def _of_clock(name: str) -> Callable[[Draft, Any], Patch]:
     return lambda draft, value: follow_up.clock_patch(name, value)
 
@@ -81,7 +45,7 @@ def _of_clock(name: str) -> Callable[[Draft, Any], Patch]:
 class FollowUpLines:
     def __init__(self, card: SettingsCard) -> None:
         self._editor = card.editor
-        self.event, self.competing, self.unit = Choice(), _Levels(), Choice(placeholder=_("not known"))
+        self.event, self.competing, self.unit = Choice(), Ticks({}, per_line=1), Choice(placeholder=_("not known"))
         self.duration, self.competing_column, self.entry, self.visit = (
             ColumnChoice(none=_("none")) for _one in range(4)
         )
@@ -94,7 +58,7 @@ class FollowUpLines:
                 _("Competing"),
                 _("The values after which the event can no longer happen. The others count as censored."),
                 self.competing,
-                _setting("competing"),
+                data_patch("competing"),
             ),
             "competing_columns": (
                 _("Other event"),
@@ -119,21 +83,16 @@ class FollowUpLines:
                 _("Visit"),
                 _("When each row was recorded, where all of a subject's rows carry its one outcome."),
                 self.visit,
-                _setting("visit"),
+                data_patch("visit"),
             ),
             "landmark": (_(_LANDMARK.label), _(_LANDMARK.help), self.landmark, _of_clock("landmark")),
-            "time_unit": (_("Unit"), _("The unit of the follow-up time."), self.unit, _setting("time_unit")),
-            "horizon": (_(_HORIZON.label), _(_HORIZON.help), self.horizon, _setting("horizon")),
+            "time_unit": (_("Unit"), _("The unit of the follow-up time."), self.unit, data_patch("time_unit")),
+            "horizon": (_(_HORIZON.label), _(_HORIZON.help), self.horizon, data_patch("horizon")),
             "horizons": (_(_HORIZONS.label), _(_HORIZONS.help), self.horizons, follow_up.horizons_patch),
         }
         self.lines = {name: card.add_line(*line) for name, line in lines.items()}
-        self._problem = ProblemBox()
-        card.body.addWidget(self._problem)
-        for field in (self.horizon, self.horizons, self.landmark):
-            field.refused.connect(self._problem.show_problem)
 
     def show_draft(self, draft: Draft | None) -> None:
-        self._problem.show_problem(None)
         shown = self._wanted(draft) if draft else {}
         for name, line in self.lines.items():
             line.setVisible(shown.get(name, False))
@@ -179,7 +138,8 @@ class FollowUpLines:
         self.landmark.show_value(draft.data("landmark"))
 
     def _show_outcome(self, draft: Draft) -> None:
-        self.competing.show_levels(follow_up.other_values(draft), [*map(str, draft.data("competing") or ())])
+        self.competing.offer({level: level for level in follow_up.other_values(draft)})
+        self.competing.show_value([*map(str, draft.data("competing") or ())])
         self.competing_column.set_columns(follow_up.yes_no_columns(draft))
         self.competing_column.show_value(next(iter(draft.data("competing_columns") or ()), ""))
         usual, leading = follow_up.usual_horizons(draft), draft.data("horizon")

@@ -5,7 +5,6 @@ from cvstudio.editing.draft import Draft
 from cvstudio.gui.settings.card import SettingsCard
 from cvstudio.gui.settings.choices import ColumnChoice
 from cvstudio.gui.settings.fields import NumberField
-from cvstudio.gui.settings.form import ProblemBox
 from cvstudio.i18n import _, listing
 
 
@@ -13,7 +12,7 @@ class ForecastLines:
     def __init__(self, card: SettingsCard) -> None:
         self.steps, self.season = NumberField(forecast.STEPS), NumberField(forecast.SEASON)
         self.series, self.known = ColumnChoice(none=_("only one")), ColumnChoice(none=_("only the calendar"))
-        self._editor, self._problem = card.editor, ProblemBox()
+        self._editor = card.editor
         self._lines = [
             card.add_line(_(forecast.STEPS.label), _(forecast.STEPS.help), self.steps, forecast.steps_patch),
             card.add_line(
@@ -30,12 +29,8 @@ class ForecastLines:
             ),
             card.add_line(_(forecast.SEASON.label), _(forecast.SEASON.help), self.season, forecast.season_patch),
         ]
-        card.body.addWidget(self._problem)
-        for field in (self.steps, self.season):
-            field.refused.connect(self._problem.show_problem)
 
     def show_draft(self, draft: Draft | None) -> None:
-        self._problem.show_problem(None)
         if draft is None or draft.plan is None:
             for line in self._lines:
                 line.setVisible(line is self._lines[0] and bool(draft and draft.written.forecast.steps))

@@ -1,13 +1,10 @@
 """The lines of the Data card that say what a row stands for."""
 
-from functools import partial
-
 from cvstudio.catalog.entry import Parameter
-from cvstudio.editing.draft import Draft, Patch
-from cvstudio.gui.settings.card import SettingsCard
+from cvstudio.editing.draft import Draft
+from cvstudio.gui.settings.card import SettingsCard, data_patch
 from cvstudio.gui.settings.choices import ColumnChoice
 from cvstudio.gui.settings.fields import NumberField
-from cvstudio.gui.settings.form import ProblemBox
 from cvstudio.i18n import N_, _
 
 _PREVALENCE = Parameter(
@@ -24,14 +21,11 @@ _PREVALENCE = Parameter(
 )
 
 
-def _patch(setting: str, draft: Draft, value: str | float | None) -> Patch:
-    return {"data": {setting: value}}
-
-
 class RowLines:
     def __init__(self, card: SettingsCard) -> None:
         self.weight, self.count = ColumnChoice(none=_("none")), ColumnChoice(none=_("none"))
         self.prevalence, self._editor = NumberField(_PREVALENCE), card.editor
+        self.prevalence.set_empty_text(_("as in the table"))
         lines = {
             "weight": (
                 _("Weight"),
@@ -41,13 +35,9 @@ class RowLines:
             "count": (_("Count"), _("How many cases each row stands for, in a table of counts."), self.count),
             "prevalence": (_(_PREVALENCE.label), _(_PREVALENCE.help), self.prevalence),
         }
-        self.lines = {name: card.add_line(*line, partial(_patch, name)) for name, line in lines.items()}
-        self._problem = ProblemBox()
-        card.body.addWidget(self._problem)
-        self.prevalence.refused.connect(self._problem.show_problem)
+        self.lines = {name: card.add_line(*line, data_patch(name)) for name, line in lines.items()}
 
     def show_draft(self, draft: Draft | None) -> None:
-        self._problem.show_problem(None)
         for name, line in self.lines.items():
             suits = draft and (name != "prevalence" or (draft.target.has_classes and len(draft.class_shares) == 2))
             line.setVisible(bool(draft and (draft.data(name) or (suits and self._editor.shows_all))))

@@ -98,7 +98,7 @@ class SearchSheet(Sheet):
         self.inner.set_options(splitter_options(draft, inner=True))
         self.inner.show_value(search.inner.kind)
         self._inner_line.setVisible(search.written.nested)
-        why = _("It keeps subjects, time order and class shares as the study's own splits do.")
+        why = _("It keeps groups, time order and class shares as the study's own splits do.")
         self._inner_line.mark.show_state(search.written.splitter is not None, why)
         show_splitter(self.inner_form, draft, search.inner)
         self.usual.setVisible(search.written.space is not None and search.has_usual_space)

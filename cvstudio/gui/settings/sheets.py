@@ -61,6 +61,9 @@ class Sheet(QDialog):
         """Grow to hold the content, as far as the screen allows."""
         wanted = max(self._content.heightForWidth(self._width - 40), self._content.sizeHint().height()) + 76
         self.resize(self.width(), max(self.height(), min(wanted, self.screen().availableSize().height() - 60)))
+        below = self.frameGeometry().bottom() - self.screen().availableGeometry().bottom()
+        if self.isVisible() and below > 0:
+            self.move(self.x(), self.y() - below)
 
     def fit_soon(self) -> None:
         """Once the layouts have caught up."""

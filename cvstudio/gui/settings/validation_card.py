@@ -14,7 +14,7 @@ from cvstudio.gui.settings.cohorts_sheet import CohortsSheet, choose_external_fi
 from cvstudio.gui.settings.editor import Editor
 from cvstudio.gui.settings.fields import NumberField
 from cvstudio.gui.settings.forecast_lines import ForecastLines
-from cvstudio.gui.settings.form import Form, Line, ProblemBox
+from cvstudio.gui.settings.form import Form, Line
 from cvstudio.gui.widgets.basic import Label, plain_tip
 from cvstudio.i18n import N_, _
 from cvstudio.study import Splitter
@@ -43,15 +43,14 @@ def show_splitter(form: Form, draft: Draft, splitter: Splitter) -> None:
 class ValidationCard(SettingsCard):
     def __init__(self, editor: Editor) -> None:
         super().__init__(_("2  Validation"), editor)
-        self.seed, self._seed_problem = NumberField(splitting.SEED), ProblemBox()
+        self.seed = NumberField(splitting.SEED)
         self.seed.edited.connect(lambda seed: editor.session.apply({"seed": seed}))
-        self.seed.refused.connect(self._seed_problem.show_problem)
+        self.seed.refused.connect(partial(self.refuse, None))
         self.seed.setFixedWidth(72)
         self._seed_line = Line(
             _(splitting.SEED.label), _(splitting.SEED.help), self.seed, lambda: self.seed.edited.emit(None), 34
         )
         self.header.addWidget(self._seed_line)
-        self.body.addWidget(self._seed_problem)
         self.forecast = ForecastLines(self)
         self.method = Choice()
         self.method_line = self.add_line(
@@ -84,7 +83,6 @@ class ValidationCard(SettingsCard):
         self.seed.show_value(draft.written.seed if draft else None)
         self._seed_line.mark.show_state(bool(draft and draft.written.seed))
         self._seed_line.setVisible(bool(draft and (self.editor.shows_all or draft.written.seed)))
-        self._seed_problem.show_problem(None)
         if draft:
             self._show_splitter(draft)
             self._show_test_set(draft)

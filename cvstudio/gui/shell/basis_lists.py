@@ -57,6 +57,8 @@ class LeadingColumns(_Half):
             _("Tick any column that will not be known when predicting.")
             if basis.leading
             else _("These columns go most with the target. Tick any to leave it out.")
+            if basis.relies_on
+            else _("The score rests on no single column.")
         )
         super().__init__(heading, basis)
         names = [one.column for one in basis.relies_on]

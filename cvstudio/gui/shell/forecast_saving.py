@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from cvstudio.analysis.chosen import naming_choice
 from cvstudio.engine.progress import Watch
 from cvstudio.gui.jobs.runner import Activity, Work
 from cvstudio.gui.jobs.workbench import Workbench
@@ -15,9 +14,8 @@ from cvstudio.report.writers.forecast_file import write_forecast
 
 def save_forecast(parent: QWidget, bench: Workbench) -> None:
     session = bench.session
-    if session.results is None or bench.runner.occupied:
+    if (results := session.chosen_results) is None or bench.runner.occupied:
         return
-    results = naming_choice(session.results, (session.study or session.results.plan.study).chosen)
     suggestion = suggested_path(session.path, ".xlsx")
     suggestion = suggestion.with_stem(_("{file} forecast", file=suggestion.stem))
     if path := file_to_save(parent, _("Save the forecast"), suggestion, {".xlsx": _("Excel"), ".csv": _("CSV")}):

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from cvstudio.analysis.chosen import naming_choice
 from cvstudio.analysis.results import Results
 from cvstudio.data.reading import SUFFIXES
 from cvstudio.gui.jobs.workbench import Workbench
@@ -17,7 +16,7 @@ class PredictDialog(QDialog):
         self.setWindowTitle(_("Predict for a new file"))
         self.setMinimumWidth(480)
         self._bench = bench
-        chosen = naming_choice(results, (bench.session.study or results.plan.study).chosen).chosen
+        chosen = (bench.session.chosen_results or results).chosen
         self.model = choice(_("Model"), [(model.id, model.name) for model in results.ranked], chosen and chosen.id)
         self.all_rows = QCheckBox(_("Train on the test set's rows too"))
         self.choose = Button(_("Choose the file…"), self._choose_files, primary=True)

@@ -129,8 +129,11 @@ class QuestionCard(QFrame):
             if plan.basis.relies_on or draft.written.data.ignore:
                 self.columns = LeadingColumns(self._editor, draft, plan.basis)
                 halves.addWidget(self.columns, 6)
-            self.uses = Uses(self._editor, plan.basis)
-            halves.addWidget(self.uses, 5)
+            if len(plan.basis.uses) > 1 or self.columns is None:
+                self.uses = Uses(self._editor, plan.basis)
+                halves.addWidget(self.uses, 5)
+            else:
+                halves.addStretch(5)
         shown = [question for question in plan.questions if self._is_unfolded or not question.answered]
         self.lines = [QuestionLine(question, self._bench.mend) for question in shown]
         for line in self.lines:

@@ -10,6 +10,7 @@ import msgspec
 from PySide6.QtCore import QObject, Signal
 
 from cvstudio.analysis.checks.final_test import rows_key
+from cvstudio.analysis.chosen import naming_choice
 from cvstudio.analysis.conclusions import with_looks
 from cvstudio.analysis.results import Look, Results
 from cvstudio.data.changes import what_changed
@@ -69,6 +70,11 @@ class Session(QObject):
     @property
     def edits(self) -> Edits:
         return self.data.edits
+
+    @property
+    def chosen_results(self) -> Results | None:
+        """With the model that the study now chooses, which may have changed since the run."""
+        return naming_choice(self.results, self.study.chosen) if self.results and self.study else self.results
 
     @property
     def data(self) -> Data:

@@ -10,11 +10,10 @@ from PySide6.QtWidgets import QSizePolicy, QTableView
 from cvstudio.gui.widgets.basic import plain_tip
 from cvstudio.gui.widgets.item_views import ROOT, DataRole, Index
 from cvstudio.gui.widgets.style import current_theme
-from cvstudio.report.blocks.grid import Grid, cell_text, grid_as_text
+from cvstudio.report.blocks.grid import Grid, cell_text, column_styles, grid_as_text
 
 MOST_LINES = 15  # a longer table scrolls
 _MEASURED_LINES = 40
-_SHORT_TEXT = 24
 _LINE_HEIGHT, _PADDING, _MARGINS = 27, 20, 16
 _WRAPPED_HEADER, _WRAPPED_TEXT, _WIDEST = 90, 190, 700
 
@@ -23,14 +22,12 @@ class GridModel(QAbstractTableModel):
     def __init__(self, grid: Grid, parent: QTableView) -> None:
         super().__init__(parent)
         self.grid = grid
-        lines, align = grid.cells[:_MEASURED_LINES], Qt.AlignmentFlag
-        self._alignments: list[int] = []
-        is_right = False
-        for at in range(len(grid.headers)):
-            longest = max((len(text) for line in lines if isinstance(text := line[at], str)), default=0)
-            # Short text that follows numbers would otherwise touch them.
-            is_right = longest <= (_SHORT_TEXT if is_right and at > 1 else 0)
-            self._alignments.append(((align.AlignRight if is_right else align.AlignLeft) | align.AlignVCenter).value)
+        self._styles, align = column_styles(grid), Qt.AlignmentFlag
+        sides = (align.AlignRight if one.is_right else align.AlignLeft for one in self._styles)
+        self._alignments: list[int] = [(side | align.AlignVCenter).value for side in sides]
+
+    def text(self, line: int, place: int) -> str:
+        return cell_text(self.grid.cells[line][place], self._styles[place].decimals)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.grid.cells)
@@ -40,7 +37,7 @@ class GridModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
         if role in (DataRole.DisplayRole, DataRole.ToolTipRole):
-            text = cell_text(self.grid.cells[index.row()][index.column()])
+            text = self.text(index.row(), index.column())
             return text if role == DataRole.DisplayRole else plain_tip(text) if len(text) > 20 else None
         if role == DataRole.TextAlignmentRole:
             return self._alignments[index.column()]
@@ -106,7 +103,8 @@ class GridView(QTableView):
     def _measure(self) -> None:
         """Each column's width with nothing wrapped, and with its header and long text wrapped."""
         advance = self.fontMetrics().horizontalAdvance
-        self._texts = [[cell_text(cell) for cell in line] for line in self.grid.cells[:_MEASURED_LINES]]
+        lines, places = range(min(len(self.grid.cells), _MEASURED_LINES)), range(len(self.grid.headers))
+        self._texts = [[self._model.text(line, place) for place in places] for line in lines]
         self._widths = []
         for place, header in enumerate(self.grid.headers):
             cells = max((advance(line[place]) for line in self._texts), default=0)

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ from cvstudio.analysis.rounding import number_text
 
 Cell = str | int | float | None
 
+_STYLED_LINES, _SHORT_TEXT = 40, 24
+_WORDED_NUMBER = re.compile(r"[<>≈]? ?[−+-]?\d[\d.,]*%?(( [(±]|（).*)?")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,10 +34,44 @@ class Grid:
     key: str = ""  # stable and untranslated, for a table that the manuscript looks for
 
 
-def cell_text(cell: Cell) -> str:
+class ColumnStyle(NamedTuple):
+    is_right: bool
+    decimals: int  # the fewest, so that the points line up
+
+
+def cell_text(cell: Cell, decimals: int = 0) -> str:
     if cell is None or isinstance(cell, str):
         return cell or ""
-    return f"{cell:,}" if isinstance(cell, int | np.integer) else number_text(cell)
+    if isinstance(cell, int | np.integer):
+        return f"{cell:,}"
+    text = number_text(cell)
+    return f"{cell:z,.{decimals}f}".replace("-", "−") if math.isfinite(cell) and _decimals(text) < decimals else text
+
+
+def _decimals(text: str) -> int:
+    return len(text.partition(".")[2])
+
+
+def column_styles(grid: Grid) -> list[ColumnStyle]:
+    """Numbers stand at the right, and never touch the text that follows them."""
+    columns = [[line[at] for line in grid.cells[:_STYLED_LINES]] for at in range(len(grid.headers))]
+    numeric, styles = [_is_numeric(cells, at) for at, cells in enumerate(columns)], list[ColumnStyle]()
+    for at, cells in enumerate(columns):
+        if at == 0:
+            is_right = all(numeric[:2])
+        else:
+            is_right = numeric[at] or (styles[-1].is_right and all(len(str(cell)) <= _SHORT_TEXT for cell in cells))
+        floats = [cell for cell in cells if isinstance(cell, float) and math.isfinite(cell)]
+        finest = max((_decimals(number_text(cell)) for cell in floats), default=0)
+        styles.append(ColumnStyle(is_right, min(3, finest) if all(abs(cell) < 1000 for cell in floats) else 0))
+    return styles
+
+
+def _is_numeric(cells: Sequence[Cell], column: int) -> bool:
+    """Worded numbers such as "23%" and "0.8 (0.7–0.9)" count, but not in the first column, which names the lines."""
+    filled = [cell for cell in cells if cell not in (None, "")]
+    numbers = sum(not isinstance(cell, str) or bool(column and _WORDED_NUMBER.fullmatch(cell)) for cell in filled)
+    return numbers > len(filled) / 2 and all(len(str(cell)) <= 40 for cell in filled)
 
 
 def printable(text: str) -> str:

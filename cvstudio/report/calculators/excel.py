@@ -17,21 +17,20 @@ from cvstudio.analysis.model.conformal import COVERAGE, conformal
 from cvstudio.analysis.model.fits import extras_of
 from cvstudio.analysis.predicting import refit
 from cvstudio.analysis.results import ModelResult, Results
-from cvstudio.catalog.branches import spectrum_of
 from cvstudio.engine.engine import Engine
-from cvstudio.engine.explaining.equation import GAP, UNSEEN, Equation, response
+from cvstudio.engine.explaining.equation import GAP, UNSEEN, response
 from cvstudio.engine.extras import Wanted
 from cvstudio.engine.progress import Watch
 from cvstudio.errors import InputError
 from cvstudio.files import write_file
-from cvstudio.i18n import Message, _, message
+from cvstudio.i18n import _, message
 from cvstudio.naming import column_label
 from cvstudio.report.blocks.grid import printable
+from cvstudio.report.calculators import why_no_workbook
 from cvstudio.report.calculators.columns import missing_codes, own_markers
-from cvstudio.report.calculators.wording import caveat, risk_label
 from cvstudio.report.labels import showing
 from cvstudio.report.pages.model.case import range_text
-from cvstudio.report.pages.model.wording import fitted_on, input_name, prediction_label
+from cvstudio.report.pages.model.wording import fitted_on, input_name, prediction_label, risk_caveat, risk_label
 from cvstudio.report.sentences.cut_off import cut_off_of
 from cvstudio.report.sentences.phrases import sentences
 from cvstudio.report.writers.excel import write_text
@@ -74,17 +73,6 @@ def write_calculator(results: Results, model: ModelResult, path: Path, engine: E
     with showing(results) as shown, Workbook(content := io.BytesIO(), options) as book:
         _Calculator(book, shown, model, found).fill()
     write_file(path, content.getvalue())
-
-
-def why_no_workbook(results: Results, model: ModelResult, equation: Equation) -> Message | None:
-    inputs = results.plan.task.inputs
-    if equation.competing:
-        return message("A cause-specific model's risk takes more than a formula, unlike Fine and Gray's.")
-    if any(inputs[place].term for place in np.flatnonzero(equation.used)):
-        return message("A workbook's formulas cannot read free text or ticked options as the study did.")
-    if spectrum_of(results.learner(model).prepare, [source.column for source in inputs]):
-        return message("A workbook's formulas cannot correct a spectrum as the study did.")
-    return None
 
 
 class _Calculator:
@@ -229,7 +217,7 @@ class _Calculator:
         title = _("Predicting “{target}”", target=self.plan.study.data.target)
         write_text(sheet, 0, 0, title, add_format({"bold": True, "font_size": 14}))
         about = sentences(
-            fitted_on(self.plan, self.model.name), _("Type a case into the shaded cells."), caveat(self.plan)
+            fitted_on(self.plan, self.model.name), _("Type a case into the shaded cells."), risk_caveat(self.plan)
         )
         write_text(sheet, 1, 0, about)
         for line, answer in enumerate(answers, _FIRST_ANSWER):

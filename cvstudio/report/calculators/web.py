@@ -16,10 +16,9 @@ from cvstudio.files import write_file
 from cvstudio.i18n import N_, _, current_language
 from cvstudio.paths import RESOURCES
 from cvstudio.report.calculators.columns import Plain, reading
-from cvstudio.report.calculators.wording import caveat, risk_label
 from cvstudio.report.labels import showing
 from cvstudio.report.methods.design import splitting_sentences
-from cvstudio.report.pages.model.wording import NO_CAUSE, fitted_on, prediction_label
+from cvstudio.report.pages.model.wording import NO_CAUSE, fitted_on, prediction_label, risk_caveat, risk_label
 from cvstudio.report.sentences.cut_off import cut_off_of
 from cvstudio.report.sentences.final_test import final_test_sentence
 from cvstudio.report.sentences.headline import meaning
@@ -115,7 +114,7 @@ def _validation(results: Results, handed: Handover) -> list[str]:
         ),
         sentences(*splitting_sentences(plan), final_test_sentence(results) if is_tested else ""),
         sentences(*(_("The study left out the rows where {condition}.", condition=one) for one in left_out)),
-        caveat(plan),
+        risk_caveat(plan),
         *(str(finding.message) for finding in handed.findings),
     ]
     return [line for line in lines if line]

@@ -29,5 +29,5 @@ def against_existing(results: Results) -> list[Chart]:
     else:
         series = [validation_series(plan, one) for one in models]
         about = _("{model} and the existing scores, on validation rows.", model=model.name)
-    scene = Scene(plan, series, about, "existing_{}", pick_class(plan.task, {})[1])
+    scene = Scene(plan, series, about, "existing_{}", pick_class(results, {})[1])
     return [chart for chart in curve_charts(scene) if chart.key == AGAINST_EXISTING]

@@ -13,6 +13,7 @@ from cvstudio.analysis.predictions.follow_up import length_of_follow_up
 from cvstudio.analysis.predictions.out_of_fold import out_of_fold
 from cvstudio.analysis.predictions.threshold import cut_off_scores
 from cvstudio.analysis.results import ModelResult, Results
+from cvstudio.analysis.rounding import number_text
 from cvstudio.analysis.uncertainty.selection import best_baseline
 from cvstudio.analysis.validation.bootstrap_optimism import why_unsuited
 from cvstudio.catalog.metrics import METRICS
@@ -26,7 +27,7 @@ from cvstudio.report.manuscript.displays import Displays
 from cvstudio.report.manuscript.prompts import cautions, prompt
 from cvstudio.report.manuscript.scope import own_needs
 from cvstudio.report.methods.design import splitting_sentences
-from cvstudio.report.pages.optimism import figure_text
+from cvstudio.report.pages.predictions.calibration import measure_text
 from cvstudio.report.pages.scores import validation_text
 from cvstudio.report.sections.characteristics import follow_up_writer
 from cvstudio.report.sections.flow import sources_of
@@ -36,7 +37,6 @@ from cvstudio.report.sentences.final_test import difference_text
 from cvstudio.report.sentences.follow_up import cohort_sentences, events_sentence, validation_sentences
 from cvstudio.report.sentences.forecast import growth_sentence, rival_sentence
 from cvstudio.report.sentences.phrases import (
-    decimals_for,
     open_end_note,
     p_statement,
     score_decimals,
@@ -275,8 +275,8 @@ def _optimism(results: Results, displays: Displays) -> Iterator[str]:
         "The chosen model's apparent {metric} was {apparent}, and {corrected} once the bootstrap had corrected it for "
         "optimism ({where}).",
         metric=_(results.plan.metric.sentence),
-        apparent=figure_text(done.value.apparent),
-        corrected=figure_text(done.value.corrected),
+        apparent=number_text(done.value.apparent),
+        corrected=number_text(done.value.corrected),
         where=displays.where("optimism"),
     )
 
@@ -350,10 +350,7 @@ def _tested(results: Results, cohort: Tested, briefly: bool = False) -> Iterator
         return  # an abstract has room only for that of all cohorts together
     found = cohort.calibration(model.id) if plan.task.target.class_count <= 2 and len(cohort.rows) else None
     if found and found.slope.estimate is not None:
-        slope, intercept, ratio = (
-            with_interval(*(ends := (one.estimate, one.low, one.high)), max(2, decimals_for(*ends) or 0), named=True)
-            for one in (found.slope, found.intercept, found.ratio)
-        )
+        slope, intercept, ratio = (measure_text(one, named=True) for one in (found.slope, found.intercept, found.ratio))
         if plan.task.target.is_amount:
             yield _(
                 "The calibration slope was {slope}, and the mean of observed minus predicted values {intercept}.",

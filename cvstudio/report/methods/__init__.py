@@ -46,7 +46,7 @@ def methods_of(results: Results, options: ReportOptions) -> Methods:
     plan, cite = results.plan, Citations()
     return Methods(
         _subject(
-            _("Data and participants"),
+            _("Data and participants") if options.manuscript else _("Data"),
             [*data.source_sentences(plan), *data.cleaning_sentences(plan)],
             sampling_sentences(results),
         ),

@@ -1,37 +1,14 @@
 """The sentences of the methods on competitors, the choice of a model, the final test, calibration and sites."""
 
-from collections.abc import Callable
-
 from cvstudio.analysis.checks.choice import look_for_another
 from cvstudio.analysis.external.sites import leaves_out_sites
+from cvstudio.analysis.predictions.net_benefit import has_decisions
 from cvstudio.analysis.results import ModelResult, Results
 from cvstudio.catalog.models.existing import columns_used, score_column
 from cvstudio.i18n import _, column_list
 from cvstudio.planning.plan import Plan
+from cvstudio.report.methods.references import Citations
 from cvstudio.targets.survival import as_follow_up
-
-Cite = Callable[[str], str]
-CLINICAL_SOURCES = {
-    "delong": (
-        "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver operating "
-        "characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845."
-    ),
-    "calibration": (
-        "Van Calster B, et al. A calibration hierarchy for risk models was defined: from utopia to empirical data. "
-        "Journal of Clinical Epidemiology 2016;74:167–176."
-    ),
-    "net_benefit": (
-        "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. Medical "
-        "Decision Making 2006;26:565–574."
-    ),
-    "random_effects": (
-        "DerSimonian R, Laird N. Meta-analysis in clinical trials. Controlled Clinical Trials 1986;7:177–188."
-    ),
-    "sample_size": (
-        "Riley RD, et al. Calculating the sample size required for developing a clinical prediction model. BMJ "
-        "2020;368:m441."
-    ),
-}
 
 
 def own_column_sentences(results: Results) -> list[str]:
@@ -56,7 +33,7 @@ def _own_columns(plan: Plan, model: ModelResult) -> str:
     )
 
 
-def performance_sentences(results: Results, cite: Cite) -> list[str]:
+def performance_sentences(results: Results, cite: Citations) -> list[str]:
     if not results.ranked:
         return []
     plan, said = results.plan, _calibration(results, cite)
@@ -88,7 +65,7 @@ def _has_probabilities(results: Results) -> bool:
     return any(one and (has_risks or one.probabilities is not None) for one in made)
 
 
-def _calibration(results: Results, cite: Cite) -> list[str]:
+def _calibration(results: Results, cite: Citations) -> list[str]:
     task = results.plan.task
     if task.target.is_amount:
         return [_("The calibration slope and intercept came from least squares, with robust intervals.")]
@@ -98,11 +75,12 @@ def _calibration(results: Results, cite: Cite) -> list[str]:
         _(
             "Calibration {source} was described by the ratio of observed to expected events, and by logistic "
             "regression on the predicted log odds: its slope, its intercept with the slope held at 1, and a restricted "
-            "cubic spline. Decision curves gave the net benefit {other}.",
+            "cubic spline.",
             source=cite("calibration"),
-            other=cite("net_benefit"),
         )
     ]
+    if has_decisions(task.target):
+        said.append(_("Decision curves gave the net benefit {source}.", source=cite("net_benefit")))
     if task.target.is_censored:
         said.append(
             _(
@@ -124,7 +102,7 @@ def choice_sentences(results: Results) -> list[str]:
     return [_("{model} was chosen, with the validation scores known.", model=model.name)]
 
 
-def final_test_sentences(results: Results, cite: Cite) -> list[str]:
+def final_test_sentences(results: Results, cite: Citations) -> list[str]:
     said, test = [], results.test
     if test:
         said.append(
@@ -153,7 +131,7 @@ def final_test_sentences(results: Results, cite: Cite) -> list[str]:
     return said
 
 
-def comparison_sentences(results: Results, cite: Cite) -> list[str]:
+def comparison_sentences(results: Results, cite: Citations) -> list[str]:
     said = []
     if results.competitors:
         text = _(

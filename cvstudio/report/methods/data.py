@@ -72,7 +72,8 @@ def predictor_sentences(plan: Plan) -> list[str]:
 def size_sentences(results: Results, options: ReportOptions, cite: Citations) -> list[str]:
     size = sample_size(results)
     values = {"rows": size.rows, "parameters": size.parameters}
-    if size.events is None:
+    is_asked = options.manuscript or sample_size_flag(results, options.chosen.get("learning", {})).value
+    if size.events is None or not is_asked:
         said = [_("There were {rows:,} development rows for {parameters:,} candidate parameters.", **values)]
     else:
         text = _(
@@ -81,7 +82,6 @@ def size_sentences(results: Results, options: ReportOptions, cite: Citations) ->
             **values,
         )
         said = [text]
-    is_asked = options.manuscript or sample_size_flag(results, options.chosen.get("learning", {})).value
     if size.needed and results.ranked and is_asked:
         text = _(
             "Riley's criteria {source}, applied afterwards, call for {rows:,} rows.",

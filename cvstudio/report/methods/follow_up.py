@@ -1,6 +1,5 @@
 """The sentences of the methods on follow-up."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from cvstudio.analysis.predictions.follow_up import proportionality_of
@@ -11,26 +10,11 @@ from cvstudio.i18n import _, listing
 from cvstudio.planning.follow_up.units import UNIT_NAMES
 from cvstudio.planning.plan import Plan
 from cvstudio.planning.rows.cohorts import external_files
+from cvstudio.report.methods.references import Citations
 from cvstudio.report.sentences.times import horizon_text
 from cvstudio.study import Data
 from cvstudio.targets.survival import as_follow_up
 
-Cite = Callable[[str], str]
-
-FOLLOW_UP_SOURCES = {
-    "fine_gray": (
-        "Fine JP, Gray RJ. A proportional hazards model for the subdistribution of a competing risk. Journal of the "
-        "American Statistical Association 1999;94:496–509."
-    ),
-    "gray": (
-        "Gray RJ. A class of K-sample tests for comparing the cumulative incidence of a competing risk. Annals of "
-        "Statistics 1988;16:1141–1154."
-    ),
-    "proportionality": (
-        "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. Biometrika "
-        "1994;81:515–526."
-    ),
-}
 _CAUSE_SPECIFIC = ("cox", "cox_lasso")
 _ON_SUBDISTRIBUTION = ("fine_gray", "fine_gray_lasso", "xgboost")
 
@@ -95,7 +79,7 @@ def _rows(plan: Plan) -> list[str]:
     return [*said, _("Each “{column}” counted once, from its first visit.", column=target.subject) * bool(data.visit)]
 
 
-def follow_up_statistics(results: Results, cite: Cite) -> list[str]:
+def follow_up_statistics(results: Results, cite: Citations) -> list[str]:
     """How it was modelled, scored and tested."""
     plan = results.plan
     target, said = as_follow_up(plan.task.target), _competing(results, cite)
@@ -127,7 +111,7 @@ def follow_up_statistics(results: Results, cite: Cite) -> list[str]:
     return said
 
 
-def _competing(results: Results, cite: Cite) -> list[str]:
+def _competing(results: Results, cite: Citations) -> list[str]:
     if not as_follow_up(results.plan.task.target).has_competing:
         return []
     specific, direct = (
@@ -150,7 +134,7 @@ def _competing(results: Results, cite: Cite) -> list[str]:
     ]
 
 
-def _risk_groups(results: Results, cite: Cite) -> list[str]:
+def _risk_groups(results: Results, cite: Citations) -> list[str]:
     plan, model = results.plan, next((one for one in results.ranked if not one.is_baseline), None)
     if model is None or as_follow_up(plan.task.target).has_intervals:
         return []

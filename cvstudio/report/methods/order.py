@@ -6,8 +6,6 @@ from cvstudio.i18n import _, listing
 
 def order_sentences(results: Results) -> list[str]:
     task = results.plan.task
-    if not task.target.is_ordered:
-        return []
     said = [
         _("From lowest to highest, the classes were {order}.", order=listing(task.classes, len(task.classes))),
         _(

@@ -1,12 +1,55 @@
 """The published sources that the methods cite."""
 
 from cvstudio.report.blocks.document import References
-from cvstudio.report.methods.clinical import CLINICAL_SOURCES
-from cvstudio.report.methods.follow_up import FOLLOW_UP_SOURCES
-from cvstudio.report.methods.regression import REGRESSION_SOURCES
 
-_OF_STUDIES = CLINICAL_SOURCES | FOLLOW_UP_SOURCES | REGRESSION_SOURCES
-_SOURCES = _OF_STUDIES | {
+_SOURCES = {
+    "delong": (
+        "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver operating "
+        "characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845."
+    ),
+    "calibration": (
+        "Van Calster B, et al. A calibration hierarchy for risk models was defined: from utopia to empirical data. "
+        "Journal of Clinical Epidemiology 2016;74:167–176."
+    ),
+    "net_benefit": (
+        "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. Medical "
+        "Decision Making 2006;26:565–574."
+    ),
+    "random_effects": (
+        "DerSimonian R, Laird N. Meta-analysis in clinical trials. Controlled Clinical Trials 1986;7:177–188."
+    ),
+    "sample_size": (
+        "Riley RD, et al. Calculating the sample size required for developing a clinical prediction model. BMJ "
+        "2020;368:m441."
+    ),
+    "fine_gray": (
+        "Fine JP, Gray RJ. A proportional hazards model for the subdistribution of a competing risk. Journal of the "
+        "American Statistical Association 1999;94:496–509."
+    ),
+    "gray": (
+        "Gray RJ. A class of K-sample tests for comparing the cumulative incidence of a competing risk. Annals of "
+        "Statistics 1988;16:1141–1154."
+    ),
+    "proportionality": (
+        "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. Biometrika "
+        "1994;81:515–526."
+    ),
+    "mice": (
+        "van Buuren S, Groothuis-Oudshoorn K. mice: multivariate imputation by chained equations in R. Journal of "
+        "Statistical Software 2011;45(3):1–67."
+    ),
+    "imputing_follow_up": (
+        "White IR, Royston P. Imputing missing covariate values for the Cox model. Statistics in Medicine "
+        "2009;28:1982–1998."
+    ),
+    "rubin": (
+        "Barnard J, Rubin DB. Small-sample degrees of freedom with multiple imputation. Biometrika 1999;86:948–955."
+    ),
+    "stacking": (
+        "Wood AM, White IR, Royston P. How should variable selection be performed with multiply imputed data? "
+        "Statistics in Medicine 2008;27:3227–3246."
+    ),
+    "splines": "Harrell FE. Regression Modeling Strategies. 2nd ed. Springer; 2015.",
     "scikit-learn": (
         "Pedregosa F, et al. Scikit-learn: machine learning in Python. Journal of Machine Learning Research "
         "2011;12:2825–2830."

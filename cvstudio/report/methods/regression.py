@@ -1,7 +1,5 @@
 """The sentences of the methods on how gaps were filled, and on a regression's choice of columns and further terms."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from cvstudio.analysis.model.coefficients import kept_coefficients
@@ -12,26 +10,7 @@ from cvstudio.data.task import Indices
 from cvstudio.estimators.imputation import DONORS, MOST_PREDICTORS, ROUNDS, most_predictors
 from cvstudio.i18n import _, listing, quoted
 from cvstudio.planning.columns.hand_picked import dropped_by_hand
-
-REGRESSION_SOURCES = {
-    "mice": (
-        "van Buuren S, Groothuis-Oudshoorn K. mice: multivariate imputation by chained equations in R. Journal of "
-        "Statistical Software 2011;45(3):1–67."
-    ),
-    "imputing_follow_up": (
-        "White IR, Royston P. Imputing missing covariate values for the Cox model. Statistics in Medicine "
-        "2009;28:1982–1998."
-    ),
-    "rubin": (
-        "Barnard J, Rubin DB. Small-sample degrees of freedom with multiple imputation. Biometrika 1999;86:948–955."
-    ),
-    "stacking": (
-        "Wood AM, White IR, Royston P. How should variable selection be performed with multiply imputed data? "
-        "Statistics in Medicine 2008;27:3227–3246."
-    ),
-    "splines": "Harrell FE. Regression Modeling Strategies. 2nd ed. Springer; 2015.",
-}
-Cite = Callable[[str], str]
+from cvstudio.report.methods.references import Citations
 
 
 def _names(models: list[ModelResult]) -> str:
@@ -49,7 +28,7 @@ def _is_imputed(results: Results, model: ModelResult) -> bool:
     return results.learner(model).is_pooled and bool(_gaps_of(results, model, results.plan.development).any())
 
 
-def gap_paragraphs(results: Results, cite: Cite) -> list[list[str]]:
+def gap_paragraphs(results: Results, cite: Citations) -> list[list[str]]:
     models = [model for model in results.models if not model.is_baseline and _gaps_of(results, model).any()]
     pooled = [model for model in models if results.learner(model).is_pooled]
     raw = [model for model in models if results.learner(model).column_form == "raw" and model not in pooled]
@@ -83,7 +62,7 @@ def _single_fill(results: Results, models: list[ModelResult], is_named: bool) ->
     ]
 
 
-def _imputation(results: Results, cite: Cite, who: str) -> list[str]:
+def _imputation(results: Results, cite: Citations, who: str) -> list[str]:
     plan = results.plan
     task, prepare, fewest = (
         plan.task,
@@ -139,7 +118,7 @@ def _new_rows(results: Results, pooled: list[ModelResult], imputed: list[ModelRe
     ]
 
 
-def term_paragraphs(results: Results, cite: Cite) -> list[list[str]]:
+def term_paragraphs(results: Results, cite: Citations) -> list[list[str]]:
     special = [model for model in results.models if model.model.are_special]
     terms = [describe(results, model, cite) for model in special for describe in (_choice, _shapes)]
     return [*terms, _level_scaling(results), _hand_picking(results)]
@@ -162,7 +141,7 @@ def _hand_picking(results: Results) -> list[str]:
     return [*said, unallowed] if said else []
 
 
-def _choice(results: Results, model: ModelResult, cite: Cite) -> list[str]:
+def _choice(results: Results, model: ModelResult, cite: Citations) -> list[str]:
     terms, has_gaps = model.model, _is_imputed(results, model)
     if not terms.choose:
         return []
@@ -200,7 +179,7 @@ def _choice(results: Results, model: ModelResult, cite: Cite) -> list[str]:
     ]
 
 
-def _shapes(results: Results, model: ModelResult, cite: Cite) -> list[str]:
+def _shapes(results: Results, model: ModelResult, cite: Citations) -> list[str]:
     terms, parts = model.model, []
     if terms.splines:
         text = _(

@@ -1,13 +1,13 @@
 """The table of the models' settings, by the names that their libraries use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from cvstudio.analysis.results import ModelResult, Results
 from cvstudio.catalog.entry import AUTO
 from cvstudio.catalog.searches import ROWS_RESOURCE
 from cvstudio.i18n import _
 from cvstudio.report.blocks.grid import Cell, Grid
-from cvstudio.report.sentences.phrases import settings_text, value_text
+from cvstudio.report.sentences.phrases import value_text
 from cvstudio.study import Param, Range
 
 
@@ -36,10 +36,10 @@ def _lines(results: Results, model: ModelResult) -> Iterator[tuple[str, str]]:
         for name, value in model.model.params.items()
         if value != AUTO and not (members and ("." in name or name == "members"))
     }
-    yield model.name, settings_text(own)
+    yield model.name, _written(own)
     for member in members:
         set_ones = {name: value for name, value in member.params.items() if value != AUTO}
-        yield _("{model}: {setting}", model=model.name, setting=_(member.label)), settings_text(set_ones)
+        yield _("{model}: {setting}", model=model.name, setting=_(member.label)), _written(set_ones)
     if search is None:
         return
     tried = [f"{name} {_values(values)}" for name, values in (search.space or {}).items()]
@@ -49,9 +49,13 @@ def _lines(results: Results, model: ModelResult) -> Iterator[tuple[str, str]]:
     if search.splitter:
         yield (
             _("{model}: {setting}", model=model.name, setting=_("Inner splits")),
-            settings_text(search.splitter.written()),
+            _written(search.splitter.written()),
         )
-    yield _("{model}, values chosen", model=model.name), settings_text((model.search and model.search.best) or {})
+    yield _("{model}, values chosen", model=model.name), _written((model.search and model.search.best) or {})
+
+
+def _written(settings: Mapping[str, Param]) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in settings.items())
 
 
 def _values(values: list[Param] | Range) -> str:

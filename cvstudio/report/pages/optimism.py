@@ -1,12 +1,13 @@
 """Harrell's correction for optimism: the offer, and its table."""
 
 from cvstudio.analysis.results import ModelResult, Request, Results
+from cvstudio.analysis.rounding import number_text
 from cvstudio.analysis.validation.bootstrap_optimism import Corrected, OptimismResult
 from cvstudio.i18n import _
 from cvstudio.report.blocks.document import Block
 from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.blocks.view import Offer
-from cvstudio.report.sentences.phrases import metric_label, sentences, with_interval
+from cvstudio.report.sentences.phrases import metric_label, sentences
 from cvstudio.study import Optimism
 
 
@@ -19,15 +20,11 @@ def optimism_offer(results: Results, model: ModelResult, title: str) -> Offer:
     return Offer(title, text, _("Correct for optimism"), [Request("optimism", model.id)])
 
 
-def figure_text(value: float | None) -> str:
-    return with_interval(value, None, None, 3 if value is not None and 0.01 <= abs(value) < 10 else None)
-
-
 def optimism_blocks(results: Results, model: ModelResult, found: OptimismResult, title: str) -> list[Block]:
     plan = results.plan
     lines = [(metric_label(plan, one), found.by_metric[one.key]) for one in plan.metrics]
     lines += [] if found.slope is None else [(_("Calibration slope"), Corrected(found.apparent_slope, found.slope))]
-    cells: list[list[Cell]] = [[name, figure_text(one.apparent), figure_text(one.corrected)] for name, one in lines]
+    cells: list[list[Cell]] = [[name, number_text(one.apparent), number_text(one.corrected)] for name, one in lines]
     caption = sentences(
         _(
             "{model}. The apparent figure is on the rows that it was fitted on. The correction is the mean, over "

@@ -7,7 +7,7 @@ import numpy as np
 from cvstudio.analysis.results import ModelResult, Results, Score
 from cvstudio.analysis.rounding import number_text
 from cvstudio.catalog.metrics import Metric
-from cvstudio.i18n import _
+from cvstudio.i18n import _, listing
 from cvstudio.report.blocks.chart import Axis, Chart, Colour, Intervals, Layer, Points, names_axis
 from cvstudio.report.blocks.document import Block
 from cvstudio.report.blocks.grid import Cell, Grid
@@ -106,6 +106,7 @@ def comparison_chart(results: Results, metric: Metric) -> Chart:
             layers.append(interval_bar(line, score, colour_of(model)))
     dotted = any(isinstance(layer, Points) for layer in layers)
     scored = [model for model in models if model.scores[metric.key].estimate is not None]
+    open_ended = next((one for one in scored if open_end_note([one.scores[metric.key]]) and not one.is_baseline), None)
     leader = max(scored, key=lambda model: model.standing(metric), default=None)
     return Chart(
         f"models_{metric.key}",
@@ -116,7 +117,7 @@ def comparison_chart(results: Results, metric: Metric) -> Chart:
             _("The bar is the 95% interval."),
             _("Each faint dot is one split.") if dotted else "",
             open_end_note(scores),
-            steadier_sentence(results, leader, metric),
+            steadier_sentence(results, open_ended, metric),
         ),
         Axis(metric_axis(plan, metric)),
         names_axis([model.name for model in models]),
@@ -168,6 +169,7 @@ def _pooling_note(results: Results, metric: Metric) -> str:
 
 def metric_table(results: Results) -> Grid:
     plan, models = results.plan, _in_order(results)
+    relative = [_(metric.sentence) for metric in plan.metrics if metric.share_of_variance]
     return Grid(
         [_("Model"), *(metric_label(plan, metric) for metric in plan.metrics)],
         [[model.name, *(validation_text(results, model, metric) for metric in plan.metrics)] for model in models],
@@ -175,7 +177,13 @@ def metric_table(results: Results) -> Grid:
         sentences(
             _("Validation scores with their 95% intervals."),
             cut_off_sentence(plan.task) if any(metric.needs == "labels" for metric in plan.metrics) else "",
-            open_end_note(score for model in models for score in model.scores.values()),
+            note := open_end_note(score for model in models for score in model.scores.values()),
+            _(
+                "For a score relative to the target's spread ({metrics}), the lower end is moved down instead.",
+                metrics=listing(relative),
+            )
+            if note and relative
+            else "",
         ),
         highlight=next((line for line, model in enumerate(models) if model is results.chosen), None),
         key="every_metric",
@@ -233,7 +241,8 @@ def split_scores(results: Results, metric: Metric, most: int | None = None) -> G
         ],
         _("Each split: {metric}", metric=metric_label(plan, metric)),
         sentences(
-            _("A blank is a score that is undefined, or a fit that failed."),
+            _("A blank is a score that is undefined, or a fit that failed.")
+            * any(None in model.scores[metric.key].folds for model in results.models),
             cut if len(splits) < len(plan.splits) else "",
         ),
         rows=[plan.task.table_rows[split.validation.indices] for split in splits],

@@ -23,7 +23,7 @@ from cvstudio.planning.plan import Plan
 from cvstudio.planning.rows.cohorts import cohorts_of
 from cvstudio.project.options import ReportOptions
 from cvstudio.report.blocks.grid import Cell, Grid
-from cvstudio.report.sentences.follow_up import other_ends
+from cvstudio.report.sentences.follow_up import headed_ends
 from cvstudio.report.sentences.phrases import p_text, sentences
 from cvstudio.report.sentences.times import time_label
 from cvstudio.targets.classes import label_text
@@ -308,8 +308,8 @@ def _add_follow_up(table: _Table) -> str:
     """Shares of events depend on the length of follow-up, so they are not compared."""
     plan, sets = table.plan, [one.rows for one in table.sets]
     table.add(_("{name}, n (%)", name=_("Events")), table.shares(plan.task.y["event"]))
-    for name, ended in other_ends(plan):
-        table.add(_("{name}, n (%)", name=_("Ended by {end}", end=name)), table.shares(ended))
+    for name, ended in headed_ends(plan):
+        table.add(_("{name}, n (%)", name=name), table.shares(ended))
     quartiles = [length_of_follow_up(plan, rows) for rows in sets]
     text = follow_up_writer(plan, [value for one in quartiles for value in one])
     table.add(_("{name}, median (quartiles)", name=time_label(plan)), [_quartiles(one, text) for one in quartiles])
@@ -320,7 +320,7 @@ _OUTCOMES = {"class": _add_classes, "amount": _add_amounts, "risk": _add_follow_
 
 
 def _by_kind_of_end(plan: Plan) -> list[RowSet]:
-    ends = [(_("Event"), plan.task.y["event"]), *other_ends(plan)]
+    ends = [(_("Event"), plan.task.y["event"]), *headed_ends(plan)]
     ends.insert(0, (_("Censored"), ~np.any([marks for _name, marks in ends], axis=0)))
     return [RowSet(name, own) for name, marks in ends if len(own := plan.development[marks[plan.development]])]
 

@@ -15,7 +15,7 @@ from cvstudio.planning.plan import Plan
 from cvstudio.planning.rows.cohorts import cohorts_of
 from cvstudio.report.blocks.chart import Axis, Chart, Flow
 from cvstudio.report.blocks.grid import Cell, Grid
-from cvstudio.report.sentences.follow_up import other_ends
+from cvstudio.report.sentences.follow_up import headed_ends
 from cvstudio.targets.survival import as_follow_up
 
 _MOST_CLASSES = 6
@@ -126,7 +126,7 @@ def _size(count: int) -> str:
 def _outcomes(plan: Plan, rows: Indices) -> list[str]:
     task, counts = plan.task, plan.task.stratum_counts(rows)
     if task.target.is_censored:
-        others = (f"{name} ({_size(ended[rows].sum())})" for name, ended in other_ends(plan))
+        others = (f"{name} ({_size(ended[rows].sum())})" for name, ended in headed_ends(plan))
         return [ngettext("{count:,} event", "{count:,} events", int(counts[1])), *others]
     if len(counts) > _MOST_CLASSES:
         return []

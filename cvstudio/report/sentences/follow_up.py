@@ -27,6 +27,11 @@ def other_ends(plan: Plan) -> list[tuple[str, np.ndarray]]:
     ]
 
 
+def headed_ends(plan: Plan) -> list[tuple[str, np.ndarray]]:
+    """The same, named for a heading."""
+    return [(_("Ended by {end}", end=name), rows) for name, rows in other_ends(plan)]
+
+
 def events_sentence(plan: Plan, rows: Indices, cohort: str, median_text: str) -> str:
     """`median_text` is the median follow-up as a number, or empty if it is not reached."""
     values = {"cohort": cohort, "count": int(plan.task.y["event"][rows].sum()), "rows": len(rows)}

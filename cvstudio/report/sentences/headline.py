@@ -2,7 +2,14 @@
 
 from collections.abc import Callable
 
-from cvstudio.analysis.everyday_figures import USUAL_CUT_OFF, detection, events_at_the_extremes, of_100, typical_errors
+from cvstudio.analysis.everyday_figures import (
+    USUAL_CUT_OFF,
+    detection,
+    events_at_the_extremes,
+    hardest_class,
+    of_100,
+    typical_errors,
+)
 from cvstudio.analysis.predictions.out_of_fold import out_of_fold
 from cvstudio.analysis.results import ModelResult
 from cvstudio.analysis.rounding import number_text
@@ -32,16 +39,14 @@ def _of_classes(plan: Plan, predictions: PredictionSet) -> str:
             **plain,
         )
     if positive is None or not predictions.counts.all():
-        present = predictions.counts.nonzero()[0]
-        hardest = int(predictions.recalls.argmin())
-        if predictions.recalls[hardest] == 1:
+        if predictions.recalls.min() == 1:
             return _("In validation, it got every case right.")
         return _(
             "In validation, it got {right} of every 100 cases right, where always saying “{common}” gets {plain}. It "
             "found {found} of every 100 in the hardest class, “{label}”.",
             right=of_100(accuracy(predictions)),
-            found=of_100(predictions.recalls[hardest]),
-            label=names[present[hardest]],
+            found=of_100(predictions.recalls.min()),
+            label=names[hardest_class(predictions)],
             **plain,
         )
     rule = plan.task.cut_off

@@ -1,7 +1,7 @@
 """Phrases that several pages share."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sized
 
 from cvstudio.analysis.results import Best, ModelResult, Results, Score
 from cvstudio.analysis.rounding import number_text
@@ -133,8 +133,12 @@ def value_text(value: Param) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def settings_text(settings: Mapping[str, Param]) -> str:
-    return ", ".join(f"{name} = {value_text(value)}" for name, value in settings.items())
+def top_drawn(shown: Sized, every: Sized) -> str:
+    return _("The top {shown} of {count:,} are drawn.", shown=len(shown), count=len(every)) * (len(shown) < len(every))
+
+
+def top_listed(shown: Sized, every: Sized) -> str:
+    return _("The top {shown} of {count:,} are listed.", shown=len(shown), count=len(every)) * (len(shown) < len(every))
 
 
 def sentences(*parts: str) -> str:

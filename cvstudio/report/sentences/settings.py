@@ -17,7 +17,7 @@ from cvstudio.planning.plan import Plan
 from cvstudio.planning.rows.structure import related_sentence
 from cvstudio.report.sentences.cut_off import cut_off_sentence
 from cvstudio.report.sentences.phrases import value_text
-from cvstudio.study import Model, Range, Splitter, TaskKind
+from cvstudio.study import Model, Param, Range, Splitter, TaskKind
 
 Lines = Iterator[tuple[str, str]]
 
@@ -35,7 +35,7 @@ _DATA_SETTINGS = {
     "visit": N_("Visit"),
     "landmark": N_("Landmark"),
     "endpoint": N_("Endpoint"),
-    "group": N_("Same subject"),
+    "group": N_("Keep together"),
     "time": N_("Time order"),
     "file_order": N_("The file is in order of time"),
     "together": N_("Kept together when equal in"),
@@ -64,6 +64,30 @@ def settings_in_words(plan: Plan) -> dict[str, str]:
         lines.append((str(label), _("in the study")))
         lines += [(_("{model}: {setting}", model=label, setting=name), text) for name, text in _model(model, task.kind)]
     return dict(lines)
+
+
+def setting_of(plan: Plan, model: Model, name: str) -> Parameter | None:
+    """None for one that only the model's library knows."""
+    return _parameters(model, plan.task.kind).get(name)
+
+
+def setting_label(plan: Plan, model: Model, name: str) -> str:
+    return _(parameter.label) if (parameter := setting_of(plan, model, name)) else name
+
+
+def setting_text(plan: Plan, model: Model, name: str, value: Param) -> str:
+    return value_text(value) if isinstance(value, list) else _value(value, setting_of(plan, model, name))
+
+
+def settings_phrase(plan: Plan, model: Model, settings: Mapping[str, Param]) -> str:
+    return _("; ").join(
+        f"{setting_label(plan, model, name)} = {setting_text(plan, model, name, value)}"
+        for name, value in settings.items()
+    )
+
+
+def _parameters(model: Model, task: TaskKind) -> dict[str, Parameter]:
+    return MODELS[model.kind].parameters_for(task) | searchable(model.kind, task)
 
 
 def _data_value(value: Any) -> str:
@@ -110,7 +134,7 @@ def _test_set(plan: Plan) -> str:
 
 
 def _model(model: Model, task: TaskKind) -> Lines:
-    parameters = MODELS[model.kind].parameters_for(task) | searchable(model.kind, task)
+    parameters = _parameters(model, task)
     yield from _named(parameters, model.params)
     if model.columns is not None:
         yield _("Columns"), listing(model.columns)

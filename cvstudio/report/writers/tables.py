@@ -8,12 +8,11 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from cvstudio.i18n import _
-from cvstudio.report.blocks.grid import Cell, Grid, cell_text, printable
+from cvstudio.report.blocks.grid import Grid, cell_text, column_styles, printable
 
 MOST_PRINTED_LINES = 2000
 # What should stay on one line: a word, or a few Chinese characters, since one to a line cannot be read.
 _WORDS = re.compile(r"[\u3000-\u9fff]{1,4}|[^\s\u3000-\u9fff]+")
-_WORDED_NUMBER = re.compile(r"[<>≈]? ?[−+-]?\d[\d.,]*%?( [(±].*)?")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class PrintedTable:
 
 
 def printed(grid: Grid) -> PrintedTable:
-    cells = grid.cells[:MOST_PRINTED_LINES]
+    cells, styles = grid.cells[:MOST_PRINTED_LINES], column_styles(grid)
     note = _(
         "These are the first {shown:,} of {total:,} lines. Save the report for Excel to get more.",
         shown=len(cells),
@@ -34,18 +33,11 @@ def printed(grid: Grid) -> PrintedTable:
     )
     return PrintedTable(
         [printable(header) for header in grid.headers],
-        [[printable(cell_text(cell)) for cell in line] for line in cells],
-        [_is_numeric([line[column] for line in cells], column) for column in range(len(grid.headers))],
+        [[printable(cell_text(cell, one.decimals)) for cell, one in zip(line, styles, strict=True)] for line in cells],
+        [one.is_right for one in styles],
         grid.highlight,
         note if len(cells) < len(grid.cells) else "",
     )
-
-
-def _is_numeric(cells: Sequence[Cell], column: int) -> bool:
-    """Worded numbers such as "23%" and "0.8 (0.7–0.9)" count, but not in the first column, which names the lines."""
-    filled = [cell for cell in cells if cell not in (None, "")]
-    numbers = sum(not isinstance(cell, str) or bool(column and _WORDED_NUMBER.fullmatch(cell)) for cell in filled)
-    return numbers > len(filled) / 2 and all(len(str(cell)) <= 40 for cell in filled)
 
 
 def character_width(text: str) -> float:

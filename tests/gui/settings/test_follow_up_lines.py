@@ -3,6 +3,7 @@
 import docx
 import pytest
 
+from cvstudio.gui.settings.form import ProblemBox
 from tests.gui.settings.hands import open_table, put
 from tests.planning.test_follow_up_records import intervals, with_death_column, with_kinds
 
@@ -47,6 +48,10 @@ def test_the_event_and_what_competes_are_chosen(user, tmp_path):
     assert user.session.plan.task.target.horizons == (200, 400)
     put(user, lines.horizons, "soon")
     assert user.session.plan.task.target.horizons == (200, 400) and lines.horizons.currentText() == "200, 400"
+    (refusal,) = (box for box in lines.lines["horizons"].parent().findChildren(ProblemBox) if box.isVisible())
+    assert refusal.y() > lines.lines["horizons"].y()
+    put(user, lines.horizons, "400")
+    assert not refusal.isVisible()
 
 
 def test_intervals_offer_a_landmark(user, tmp_path):

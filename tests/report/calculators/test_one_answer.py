@@ -14,7 +14,7 @@ from cvstudio.engine.fit import content_key
 from cvstudio.engine.progress import Watch
 from cvstudio.project.project import Project
 from cvstudio.project.storage import load_project, save_project
-from cvstudio.report.calculators.excel import why_no_workbook
+from cvstudio.report.calculators import why_no_workbook
 from tests import calculator_cases as cases
 from tests.outside_programs import recalculated
 from tests.random_studies import OUTCOMES, clinic, drawn_study

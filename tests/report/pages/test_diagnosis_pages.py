@@ -144,7 +144,7 @@ def test_a_remedy_is_added_and_judged():
     for chosen in ({}, {"model": "tree"}):
         blocks = bias_variance.bias_variance_view(after, chosen).blocks
         ((remedy, patient, change, answer),) = titled(blocks, "Remedies tried").cells
-        assert (remedy, patient) == ("Decision tree, more regularised (max_depth = 6)", "Decision tree")
+        assert (remedy, patient) == ("Decision tree, more regularised (Tree depth (max_depth) = 6)", "Decision tree")
         assert change.startswith("−") and answer == "Yes, clearly"
     assert mend.label not in [action.label for action in titled(blocks, "Remedies for variance").actions]
 

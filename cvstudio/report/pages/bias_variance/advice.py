@@ -5,9 +5,11 @@ from cvstudio.analysis.diagnosis.remedies import Attempt, attempts, in_study, me
 from cvstudio.analysis.results import ModelResult, Results
 from cvstudio.analysis.uncertainty.comparison import SIGNIFICANCE
 from cvstudio.i18n import N_, _
+from cvstudio.planning.plan import Plan
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Cell, Grid
-from cvstudio.report.sentences.phrases import sentences, settings_text, with_interval
+from cvstudio.report.sentences.phrases import sentences, with_interval
+from cvstudio.report.sentences.settings import settings_phrase
 
 _HEADLINES = {
     "high_bias": N_("{model} underfits (high bias)"),
@@ -62,15 +64,15 @@ def advice_blocks(results: Results, model: ModelResult) -> list[Block]:
 def _attempts_grid(results: Results, tried: list[Attempt]) -> Grid:
     headers = [_("Remedy"), _("Compared with"), _("Change (95% interval)"), _("Did it help?")]
     caption = _("The change is in {metric}, on the same splits.", metric=_(results.plan.metric.sentence))
-    return Grid(headers, [*map(_attempt_line, tried)], _("Remedies tried"), caption)
+    return Grid(headers, [_attempt_line(results.plan, one) for one in tried], _("Remedies tried"), caption)
 
 
-def _attempt_line(attempt: Attempt) -> list[Cell]:
+def _attempt_line(plan: Plan, attempt: Attempt) -> list[Cell]:
     name, compared = attempt.tried.name, attempt.comparison
     own = attempt.original.model.params
     changed = {key: value for key, value in attempt.remedy.model.params.items() if own.get(key) != value}
     if changed and not attempt.remedy.any_settings:
-        name = _("{model} ({settings})", model=name, settings=settings_text(changed))
+        name = _("{model} ({settings})", model=name, settings=settings_phrase(plan, attempt.tried.model, changed))
     if compared is None:
         return [name, attempt.original.name, None, sentences(_("It has no score."), str(attempt.tried.error or ""))]
     is_ahead = compared.a == attempt.tried.id

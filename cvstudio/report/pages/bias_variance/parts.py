@@ -17,7 +17,7 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.learning.curve import left_out_note
-from cvstudio.report.pages.learning.settings import own_rule, setting_axis
+from cvstudio.report.pages.learning.settings import falls, own_rule, setting_axis
 from cvstudio.report.sentences.phrases import sentences
 
 _ALIKE = 1.05
@@ -68,7 +68,10 @@ def _by_votes(plan: Plan, key: str, first: str, names: Sequence[str], parts: Seq
     """Beside a chart of the Brier score."""
     votes = [replace(part, brier=None) for part in parts]
     title = _("Bias and variance of the predicted class (0-1 loss)")
-    grid = dataclasses.replace(_table(first, names, votes), title=title, caption=_method(plan, votes), key=key)
+    why = _("It ignores probabilities, and its samples repeat rows, so it can rank variance otherwise than the chart.")
+    grid = dataclasses.replace(
+        _table(first, names, votes), title=title, caption=sentences(_method(plan, votes), why), key=key
+    )
     return [grid] if _has_brier(parts) else []
 
 
@@ -135,6 +138,7 @@ def curve_blocks(subject: Subject, curve: DecompositionCurve) -> list[Block]:
         title,
         sentences(
             _("{model}, refitted at each value.", model=subject.model.name),
+            _("Simpler settings are at the left.") * bool(falls(curve.values) and variance[0] < variance[-1]),
             _method(plan, curve.parts),
             subject.tuning_note(),
             left_out_note(curve.left_out, curve.cause),

@@ -35,7 +35,7 @@ class Details:
         self._tested = tested_cohorts(results)
         self._models = models_in(results, self._tested[0])
         which_model, self._model = pick_model(results, chosen, self._models)
-        which_class, self._label = pick_class(self._plan.task, chosen)
+        which_class, self._label = pick_class(results, chosen)
         self._controls = [which_model, *which_class]
         self._subject = Subject(results, self._model, self._plan.metric)
 

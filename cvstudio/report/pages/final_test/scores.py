@@ -14,7 +14,7 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.pages.scores import interval_bar, validation_text
 from cvstudio.report.sentences.final_test import difference_text, headline_scores
-from cvstudio.report.sentences.follow_up import other_ends
+from cvstudio.report.sentences.follow_up import headed_ends
 from cvstudio.report.sentences.phrases import (
     colour_of,
     metric_axis,
@@ -111,7 +111,7 @@ def _chart(plan: Plan, model: ModelResult, sides: Sequence[tuple[str, dict[str, 
 
 def _counts(plan: Plan, tested: Sequence[Tested]) -> Grid:
     task, target = plan.task, plan.task.target
-    others = other_ends(plan) if target.is_censored else []
+    others = headed_ends(plan) if target.is_censored else []
 
     def counts(rows: Indices) -> list[Cell]:
         if task.strata is None:

@@ -17,7 +17,7 @@ from cvstudio.report.pages.predictions.mistakes import worst_rows
 from cvstudio.report.pages.scores import score_blocks, split_scores
 from cvstudio.report.pages.summary import summary_view
 from cvstudio.report.sentences.phrases import sentences
-from cvstudio.report.sentences.verdict import verdict
+from cvstudio.report.sentences.verdict import unfolded, verdict
 
 SAVE_FORECAST = "save_forecast"  # a link that the window answers by saving the next periods
 _View = Callable[[Results, Chosen], View]
@@ -125,7 +125,7 @@ def section_blocks(key: str, results: Results, chosen: Chosen, home: str = "verd
         every = [next_grid(results.plan, done.value)] if done and done.value and len(set(done.value.series)) > 1 else []
         blocks = [*_next(results, model, chosen, with_table=True).blocks, *every]
     if key == "verdict":
-        return [verdict(results), *blocks]
+        return [*unfolded(verdict(results)), *blocks]
     if key == "predictions":
         return [*blocks, *_errors(results, model, chosen)]
     return [] if key in ("model", "learning", "bias_variance") else None

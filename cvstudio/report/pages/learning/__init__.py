@@ -51,9 +51,6 @@ def _page(results: Results, chosen: Chosen) -> PageBuilder:
     page.controls += [which_model, which_metric]
     splits, one_fit = len(thinned_folds(plan).splits), fit_seconds(results, model)
     page.show("learning_curve", splits * one_fit * sum(SIZES[:-1]))
-    if computed(results, "learning_curve", model):
-        page.controls.append(flag := sample_size_flag(results, chosen, len(page.blocks)))
-        page.blocks += [sample_size_grid(results)] if flag.value else []
     if which_setting := pick_setting(page.subject, chosen):
         name = str(which_setting.value)
         field, points = typed_points(page.subject, name, chosen) or (None, [])
@@ -63,4 +60,7 @@ def _page(results: Results, chosen: Chosen) -> PageBuilder:
     if learner.entry.rounds:
         # The longest fit has twice the model's own rounds, and the shorter ones share its work.
         page.show("iteration_curve", splits * one_fit * 3)
+    if computed(results, "learning_curve", model):
+        page.controls.append(flag := sample_size_flag(results, chosen, len(page.blocks)))
+        page.blocks += [sample_size_grid(results)] if flag.value else []
     return page

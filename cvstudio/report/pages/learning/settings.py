@@ -7,15 +7,14 @@ from collections.abc import Sequence
 
 from cvstudio.analysis.diagnosis.axes import axes_of, natural_axis
 from cvstudio.analysis.diagnosis.setting_curves import Peak, SettingCurve, flexible_end, peak
-from cvstudio.catalog.entry import Parameter
 from cvstudio.i18n import _
-from cvstudio.planning.models.spaces import searchable
 from cvstudio.report.blocks.chart import Axis, Layer, Rule, Zone
 from cvstudio.report.blocks.document import Block
 from cvstudio.report.blocks.view import Chosen, Control, pick
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.learning.curve import curve_chart
-from cvstudio.report.sentences.phrases import sentences, value_text
+from cvstudio.report.sentences.phrases import sentences
+from cvstudio.report.sentences.settings import setting_label, setting_of, setting_text
 from cvstudio.study import Param
 
 _MOST_POINTS = 100
@@ -32,7 +31,7 @@ def pick_setting(subject: Subject, chosen: Chosen) -> Control | None:
 
 def typed_points(subject: Subject, name: str, chosen: Chosen) -> tuple[Control, list[Param]] | None:
     """The field for a numeric setting's own points, and the values in it that the setting can take."""
-    parameter, key = _parameter(subject, name), f"points_{name}"
+    parameter, key = setting_of(subject.results.plan, subject.model.model, name), f"points_{name}"
     if parameter is None or parameter.type not in ("integer", "number"):
         return None
     text = unicodedata.normalize("NFKC", str(chosen.get(key, "")))
@@ -42,17 +41,16 @@ def typed_points(subject: Subject, name: str, chosen: Chosen) -> tuple[Control, 
     return Control(key, _("Points"), text, kind="text", help=help), [one for one in values if parameter.accepts(one)]
 
 
-def _parameter(subject: Subject, name: str) -> Parameter | None:
-    entry, task = subject.results.learner(subject.model).entry, subject.results.plan.task.kind
-    return (entry.parameters_for(task) | searchable(entry.key, task)).get(name)
-
-
 def setting_axis(subject: Subject, name: str, values: Sequence[Param]) -> Axis:
     """The values at equal steps, as they may be words, or numbers of very different sizes."""
-    parameter = _parameter(subject, name)
-    words = parameter.choices if parameter else {}
-    labels = [_(words[value]) if isinstance(value, str) and value in words else value_text(value) for value in values]
-    return Axis(_(parameter.label) if parameter else name, list(enumerate(labels)), (-0.4, len(values) - 0.6))
+    setting = subject.results.plan, subject.model.model, name
+    labels = [setting_text(*setting, value) for value in values]
+    return Axis(setting_label(*setting), list(enumerate(labels)), (-0.4, len(values) - 0.6))
+
+
+def falls(values: Sequence[Param]) -> bool:
+    """An axis runs from rigid to flexible, which for some settings is from high numbers to low."""
+    return _size(values[0]) > _size(values[-1])
 
 
 def own_rule(values: Sequence[Param], own: Param | None) -> list[Layer]:
@@ -78,7 +76,10 @@ def _sides(top: Peak, count: int, direction: int) -> list[Layer]:
 def complexity_blocks(subject: Subject, curve: SettingCurve) -> list[Block]:
     x, top = setting_axis(subject, curve.parameter, curve.values), peak(curve, subject.metric)
     labels, count = [label for _place, label in x.ticks or ()], len(curve.values)
-    parameter, marks = _parameter(subject, curve.parameter), own_rule(curve.values, curve.own)
+    parameter, marks = (
+        setting_of(subject.results.plan, subject.model.model, curve.parameter),
+        own_rule(curve.values, curve.own),
+    )
     direction = 0 if parameter and parameter.type in ("choice", "flag") else flexible_end(curve, subject.metric)
     if top and direction:
         marks += _sides(top, count, direction)
@@ -93,6 +94,7 @@ def complexity_blocks(subject: Subject, curve: SettingCurve) -> list[Block]:
         title = _("{setting}: best at {value}", setting=x.label, value=labels[top.best])
     reading = sentences(
         _("{model}, refitted at each value.", model=subject.model.name),
+        _("Simpler settings are at the left.") * (direction > 0 and falls(curve.values)),
         _("A value picked from this chart looks better than it is: tune the model for a fair score."),
     )
     key = subject.key("complexity_curve", curve.parameter)

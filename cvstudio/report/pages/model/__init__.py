@@ -28,6 +28,7 @@ from cvstudio.i18n import N_, _
 from cvstudio.report.blocks.chart import Chart
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.view import CHOSEN, Chosen, Control, View, clinical_flag, pick, pick_column
+from cvstudio.report.calculators import why_no_workbook
 from cvstudio.report.pages.builder import PageBuilder, Subject, Topic, fit_seconds
 from cvstudio.report.pages.model.choosing import choice_blocks, refitting_offer
 from cvstudio.report.pages.model.coefficients import coefficient_table, forest_plot, leading_inputs
@@ -42,7 +43,6 @@ from cvstudio.report.pages.model.spectra import spectrum_blocks
 from cvstudio.report.pages.model.structure import member_blocks, tree_blocks
 from cvstudio.report.pages.model.surface import surface_blocks
 from cvstudio.report.pages.model.univariable import univariable_table
-from cvstudio.report.sections.spectra import spectrum_columns
 
 NOMOGRAM = "nomogram"  # the key of its part, and of the tick that puts it in a report
 _PREDICTING = 0.15  # a row, as a share of the time that learning it takes
@@ -55,7 +55,7 @@ _MOST_COLUMNS_ALONE = 60  # for the univariable table, unasked
 @dataclass(frozen=True)
 class ModelView(View):
     model: ModelResult | None = None  # the one that is shown
-    has_equation: bool = False
+    fits_workbook: bool = False
     other_equation: ModelResult | None = None  # the simplest equation model, if the one shown is none
 
 
@@ -64,9 +64,10 @@ def model_view(results: Results, chosen: Chosen) -> View:
         return View([Text(_("No model that uses the columns has a score yet."))])
     page = _page(results, chosen)
     view, model = page.view(), page.subject.model
-    has_equation = is_equation(results, model)
-    other = None if has_equation else simplest_equation(results)
-    return ModelView(view.blocks, view.controls, view.needs, view.offers, model, has_equation, other, parts=view.parts)
+    other = None if is_equation(results, model) else simplest_equation(results)
+    found = kept_coefficients(results, model)
+    fits = is_equation(results, model) and not (found and why_no_workbook(results, model, found.equation))
+    return ModelView(view.blocks, view.controls, view.needs, view.offers, model, fits, other, parts=view.parts)
 
 
 def model_blocks(results: Results, chosen: Chosen) -> list[Block]:
@@ -139,7 +140,10 @@ def _add_equation(page: PageBuilder, one_fit: float, chosen: Chosen) -> None:
     page.start_part("equation", _("The equation"))
     _offer_ordinary(page)
     page.show("coefficients", one_fit, *(_reference_controls(page.subject, found, chosen) if found else ()))
-    if 1 < (count := len(candidate_columns(results, model))) <= _MOST_COLUMNS_ALONE and not spectrum_columns(plan)[1]:
+    if (
+        1 < (count := len(candidate_columns(results, model))) <= _MOST_COLUMNS_ALONE
+        and not plan.study.prepare.wavelengths
+    ):
         page.show("univariable", count * min(one_fit, 0.01 + len(plan.development) * 5e-6))
     if found is None or found.equation.link == "score" or found.equation.spectrum or plan.study.prepare.texts:
         return
@@ -160,7 +164,7 @@ def _add_effects(page: PageBuilder, one_fit: float, chosen: Chosen) -> None:
     results, model, _metric = page.subject
     plan = results.plan
     page.blocks += phrase_blocks(plan)
-    if spectrum_columns(plan)[1]:
+    if plan.study.prepare.wavelengths:
         text = _(
             "Neighbouring wavelengths move together, so changing one alone would describe no real sample. Read the "
             "coefficients of PLS or ridge along the spectrum instead."

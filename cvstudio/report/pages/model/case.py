@@ -11,10 +11,9 @@ from cvstudio.planning.plan import Plan
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.model.shapley import Explained, waterfall
-from cvstudio.report.pages.model.wording import input_text, prediction_label
+from cvstudio.report.pages.model.wording import input_text, prediction_label, risk_caveat, risk_label
 from cvstudio.report.sentences.cut_off import cut_off_of
 from cvstudio.report.sentences.phrases import sentences
-from cvstudio.report.sentences.times import horizon_text
 from cvstudio.targets.survival import as_follow_up
 
 
@@ -54,14 +53,12 @@ def _number(subject: Subject, case: Case) -> Text:
 
 def _risk(subject: Subject, case: Case) -> Text:
     plan = subject.results.plan
-    target, data, risks = as_follow_up(plan.task.target), plan.study.data, case.made.risks
+    horizons, risks = as_follow_up(plan.task.target).horizons, case.made.risks
     further = [
-        _headline(_("Risk by {horizon}", horizon=horizon_text(plan, horizon)), _chance(risk))
-        for horizon, risk in (() if risks is None else zip(target.horizons, risks[0], strict=True))
+        _headline(risk_label(plan, horizon), _chance(risk))
+        for horizon, risk in (() if risks is None else zip(horizons, risks[0], strict=True))
     ]
-    notes = [target.competing_sentence(data), target.censored_events_sentence(data)]
-    held = _("It assumes that the columns keep these values throughout.") if target.has_intervals else ""
-    said = "\n".join(filter(None, [*further, sentences(*(str(note) for note in notes if note), held)]))
+    said = "\n".join(filter(None, [*further, risk_caveat(plan)]))
     return Text(said, _headline(prediction_label(plan, None), _chance(case.made.values[0])), True)
 
 

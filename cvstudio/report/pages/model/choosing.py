@@ -13,7 +13,7 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.model.needed_columns import marked_penalties, path_chart
-from cvstudio.report.sentences.phrases import colour_of, p_text, sentences
+from cvstudio.report.sentences.phrases import colour_of, p_text, sentences, top_listed
 
 _MOST_SCREENED = 60
 
@@ -42,8 +42,7 @@ def choice_blocks(subject: Subject, found: CoefficientsResult) -> list[Block]:
             limit=subject.model.model.screen_p,
         ),
         _always_kept(subject),
-        _("The top {shown} of {count:,} are listed.", shown=len(names), count=len(screened))
-        * (len(names) < len(screened)),
+        top_listed(names, screened),
     )
     cells = [[column_label(name), p_text(screened[name]), _("yes") if name in kept else _("no")] for name in names]
     headers = [_("Column"), _("p"), _("Kept")]

@@ -19,7 +19,7 @@ from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.model.wording import NO_CAUSE, exact_text, factor_name, fitted_on, input_name
 from cvstudio.report.sentences.follow_up import hazard_ratio_meaning, hazard_ratio_name, is_subdistribution
-from cvstudio.report.sentences.phrases import colour_of, p_text, sentences, with_interval
+from cvstudio.report.sentences.phrases import colour_of, p_text, sentences, top_drawn, top_listed, with_interval
 
 _MOST_LISTED, _MOST_DRAWN = 60, 25  # columns, and terms
 _PLAIN_SPREADS = (0.1, 100)
@@ -87,6 +87,11 @@ def term_line(task: Task, found: CoefficientsResult, one: Coefficient) -> TermLi
         )
     estimate, low, high = (step * np.array([one.weight, one.wald.low, one.wald.high], float)).tolist()
     return TermLine(name, (estimate, low, high), "", step)
+
+
+def class_cell(task: Task, one: Coefficient) -> list[Cell]:
+    """It starts a table's line where each class has coefficients of its own."""
+    return [] if one.outcome is None else [task.classes[one.outcome]]
 
 
 def ends_text(ends: tuple[float, ...], as_ratio: bool) -> str:
@@ -212,7 +217,7 @@ def coefficient_table(subject: Subject, found: CoefficientsResult, listed: list[
                 cells.append(p_text(one.wald.p) if one.wald.p is not None else None if ratio else remark)
             elif remark and not ratio:
                 cells[0] = 0.0
-            lines.append([*([] if one.outcome is None else [task.classes[one.outcome]]), name, *cells])
+            lines.append([*class_cell(task, one), name, *cells])
     unused = int(found.equation.given.sum()) - len(used)
     caption = sentences(
         fitted_on(plan, subject.model.name),
@@ -225,9 +230,7 @@ def coefficient_table(subject: Subject, found: CoefficientsResult, listed: list[
         gap_note(plan, [found]),
         choice_note(subject, found),
         _("Columns with no weight ({count:,}) are left out.", count=unused) if unused else "",
-        _("The top {shown} of {count:,} are listed.", shown=len(shown), count=len(leading))
-        if len(shown) < len(leading)
-        else "",
+        top_listed(shown, leading),
     )
     return Grid([*headers, *[_("p")] * has_ends], lines, _("Coefficients"), caption, key=subject.key("coefficients"))
 
@@ -253,9 +256,7 @@ def forest_plot(subject: Subject, found: CoefficientsResult, listed: list[Coeffi
         meaning(subject, found),
         _("Bars are 95% intervals.") if found.inference else "",
         choice_note(subject, found),
-        _("The top {shown} of {count:,} are drawn.", shown=len(drawn), count=len(terms))
-        if len(drawn) < len(terms)
-        else "",
+        top_drawn(drawn, terms),
         _(NO_CAUSE),
     )
     chart = Chart(

@@ -23,7 +23,7 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.learning.curve import splits_note
-from cvstudio.report.sentences.phrases import colour_of, metric_axis, sentences
+from cvstudio.report.sentences.phrases import colour_of, metric_axis, sentences, top_listed
 
 _MOST_LISTED, _MOST_NAMED, _MOST_LINES = 40, 8, 60
 
@@ -48,9 +48,7 @@ def _chosen_table(title: str, lead: str, choices: dict[str, ChosenColumns]) -> G
             "Each split chose afresh from its own training rows. A column that is seldom chosen may be a stand-in "
             "for others, or luck."
         ),
-        _("The top {shown} of {count:,} are listed.", shown=len(shown), count=len(names))
-        if len(shown) < len(names)
-        else "",
+        top_listed(shown, names),
     )
     return Grid([_("Column"), *headers], cells, title, caption)
 
@@ -109,6 +107,7 @@ def count_blocks(subject: Subject, found: ColumnCountsResult) -> list[Block]:
             method=_(PREPARATION["select_by"].choices[learner.prepare.select_by]),
             model=subject.model.name,
         ),
+        _("The correction still takes the whole spectrum.") * bool(learner.prepare.corrections),
         _curve_note(subject, curve),
     )
     axis = Axis(
@@ -175,7 +174,13 @@ def lasso_blocks(subject: Subject, found: LassoPathResult) -> list[Block]:
         "Numbers are standardised, and a category has a line for each level. This lasso only explores the columns, "
         "and no model was built from it."
     )
-    path = path_chart(subject.key("lasso_path"), caption, penalties, found.columns, found.weights, rules)
+    weights, target = found.weights, subject.results.plan.task.target
+    if target.class_count > 2:  # a line would leap in sign wherever another class's coefficient became the largest
+        weights, caption = (
+            abs(weights),
+            sentences(caption, _("Each line is the size of the largest among the classes.")),
+        )
+    path = path_chart(subject.key("lasso_path"), caption, penalties, found.columns, weights, rules)
     validation = Chart(
         subject.key("lasso_validation"),
         _("The lasso's score at each penalty"),

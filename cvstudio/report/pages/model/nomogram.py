@@ -28,9 +28,9 @@ from cvstudio.report.pages.model.wording import (
     input_text,
     levels_text,
     prediction_label,
+    risk_label,
 )
 from cvstudio.report.sentences.phrases import sentences
-from cvstudio.report.sentences.times import horizon_text
 from cvstudio.report.writers.tables import character_width
 from cvstudio.targets.survival import as_follow_up
 
@@ -208,8 +208,8 @@ def _outcome_scales(plan: Plan, equation: Equation, ends: Floats, usual: Floats)
         names = map(plan.task.target.contrast_name, equation.classes[1:])
         shifts = zip((_("Probability of {outcome}", outcome=one) for one in names), -equation.thresholds, strict=True)
     elif equation.shifts is not None:
-        times = (horizon_text(plan, time) for time in as_follow_up(plan.task.target).horizons)
-        shifts = zip((_("Risk by {horizon}", horizon=time) for time in times), equation.shifts, strict=True)
+        labels = (risk_label(plan, time) for time in as_follow_up(plan.task.target).horizons)
+        shifts = zip(labels, equation.shifts, strict=True)
     chance_of, sum_of = (risk_from, log_hazard_from) if equation.link == "log_hazard" else (expit, logit)
     marked = [(name, shift, _chances(chance_of(ends + shift), chance_of(usual + shift))) for name, shift in shifts]
     return [_Scale(name, sum_of(ticks) - shift, [*map(exact_text, ticks)]) for name, shift, ticks in marked]

@@ -6,7 +6,7 @@ from cvstudio.planning.plan import Plan
 from cvstudio.report.blocks.chart import Axis, Bars, Chart, Rule, names_axis
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Grid
-from cvstudio.report.sentences.phrases import sentences
+from cvstudio.report.sentences.phrases import sentences, top_drawn
 
 _MOST_DRAWN = 20
 
@@ -38,8 +38,7 @@ def _chart(plan: Plan, key: str, title: str, phrases: list[Phrase]) -> Chart:
             "learns the score from its own training rows. A phrase that tells what happened afterwards makes the "
             "results too good."
         ),
-        _("The top {shown} of {count:,} are drawn.", shown=len(drawn), count=len(phrases))
-        * (len(drawn) < len(phrases)),
+        top_drawn(drawn, phrases),
     )
     return Chart(
         key,

@@ -17,7 +17,7 @@ from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.column_axes import ColumnAxis
 from cvstudio.report.pages.model.wording import NO_CAUSE, fitted_on, input_name, input_text, prediction_label, sum_label
-from cvstudio.report.sentences.phrases import colour_of, sentences
+from cvstudio.report.sentences.phrases import colour_of, sentences, top_drawn
 
 _MOST_COLUMNS, _MOST_STEPS = 15, 10
 _MOST_LEVELS = 6  # of one column, that the legend names
@@ -140,7 +140,7 @@ def summary_chart(explained: Explained, result: ShapleyResult) -> Chart:
             rows=len(rows),
         ),
         _method(explained.found),
-        _("The top {shown} of {count:,} are drawn.", shown=len(top), count=len(order)) if len(top) < len(order) else "",
+        top_drawn(top, order),
         _(NO_CAUSE),
     )
     return Chart(
@@ -219,8 +219,11 @@ def waterfall(explained: Explained, line: int, row: Floats, title: str) -> Chart
     base, names, inputs = float(explained.found.base[line, explained.output]), explained.names, explained.inputs
     order = np.lexsort((-np.abs(values), columns == REST))
     top = order[: _MOST_STEPS if len(order) > _MOST_STEPS + 1 else None]
+    # A column of words has many inputs, and no one value.
     labels = [
-        names[one] if columns[one] == REST else f"{names[one]} = {input_text(task, inputs[one], row[inputs[one]])}"
+        names[one]
+        if columns[one] == REST or task.inputs[inputs[one]].term
+        else f"{names[one]} = {input_text(task, inputs[one], row[inputs[one]])}"
         for one in top
     ]
     steps = values[top]

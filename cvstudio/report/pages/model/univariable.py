@@ -10,6 +10,7 @@ from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.model.coefficients import (
     ABSENT,
     choice_note,
+    class_cell,
     figure_cells,
     figure_header,
     gap_note,
@@ -37,7 +38,7 @@ def univariable_table(subject: Subject, alone: UnivariableResult, whole: Coeffic
     for found, one in sorted(listed, key=lambda pair: pair[1].outcome or 0):
         other = own.get((one.term, one.outcome))
         named = term_line(task, whole, other) if whole and other else term_line(task, found, one)
-        line: list[Cell] = [*([] if one.outcome is None else [task.classes[one.outcome]]), named.name]
+        line: list[Cell] = [*class_cell(task, one), named.name]
         line += figure_cells(task, found, one, named.step, ratio)
         if whole:
             line += (figure_cells(task, whole, other, named.step, ratio) if other else [ABSENT, None])[: 1 + has_p]
@@ -45,7 +46,7 @@ def univariable_table(subject: Subject, alone: UnivariableResult, whole: Coeffic
     for other in own.values():
         if whole and other.term and other.term.times:
             named = term_line(task, whole, other)
-            line = [*([] if other.outcome is None else [task.classes[other.outcome]]), named.name, ABSENT, None]
+            line = [*class_cell(task, other), named.name, ABSENT, None]
             lines.append(line + figure_cells(task, whole, other, named.step, ratio)[: 1 + has_p])
     headers = [*[_("Class")] * equations[0].equation.has_sum_per_class, _("Term")]
     headers += [figure_header(_("Univariable"), ratio, any(one.inference for one in equations)), _("p")]
@@ -57,6 +58,9 @@ def univariable_table(subject: Subject, alone: UnivariableResult, whole: Coeffic
         _("A dash marks a term that it does not have.") * any(ABSENT in line for line in lines),
         meaning(subject, whole or equations[0], is_adjusted=False),
         gap_note(plan, [*equations, *filter(None, [whole])]),
+        _("With groups, a column that has many gaps gets no interval.")
+        * (any(one.inference for one in equations) and any(one.why_no_inference for one in equations))
+        * (plan.task.groups is not None),
         sentences(spline_note(whole), choice_note(subject, whole)) if whole else "",
         _("No regression could be fitted on {columns}.", columns=quoted(alone.failed)) if alone.failed else "",
     )

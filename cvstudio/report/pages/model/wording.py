@@ -9,7 +9,9 @@ from cvstudio.engine.explaining.equation import GAP, Link
 from cvstudio.i18n import N_, _, listing
 from cvstudio.naming import column_label
 from cvstudio.planning.plan import Plan
+from cvstudio.report.sentences.phrases import sentences
 from cvstudio.report.sentences.times import horizon_text
+from cvstudio.targets.survival import as_follow_up
 
 _DATE_PARTS = {"days": N_("days since 1970"), "month": N_("month, 1 to 12"), "weekday": N_("weekday, Monday is 0")}
 NO_CAUSE = N_("This describes the model, and does not show that any column is a cause.")
@@ -67,10 +69,24 @@ def input_text(task: Task, place: int, value: float) -> str:
     return exact_text(value, 6 if abs(value) < 1e6 else 10)
 
 
+def risk_label(plan: Plan, *horizon: float) -> str:
+    return _("Risk by {horizon}", horizon=horizon_text(plan, *horizon))
+
+
+def risk_caveat(plan: Plan) -> str:
+    """What a predicted risk must not be read without. Empty for other targets."""
+    if not plan.task.target.is_censored:
+        return ""
+    target, data = as_follow_up(plan.task.target), plan.study.data
+    notes = target.competing_sentence(data), target.censored_events_sentence(data)
+    held = _("It assumes that the columns keep these values throughout.") * target.has_intervals
+    return sentences(*(str(note) for note in notes if note), held)
+
+
 def prediction_label(plan: Plan, label: int | None, link: Link = "logit") -> str:
     """`label` is the class in question."""
     if plan.task.target.is_censored:
-        return _("Risk by {horizon}", horizon=horizon_text(plan))
+        return risk_label(plan)
     if label is None and plan.task.target.is_ordered:
         return _("Expected class (1 is the lowest)")
     if label is None:

@@ -1,6 +1,7 @@
 """The Predictions page: where a model is right and wrong, always on rows that it did not learn from."""
 
 from cvstudio.analysis.diagnosis.axes import training_rows
+from cvstudio.analysis.everyday_figures import hardest_class
 from cvstudio.analysis.model.importance import MOST_SHUFFLED, column_places, importance_folds, rows_judged
 from cvstudio.analysis.model.slices import sliding_columns
 from cvstudio.analysis.predictions.horizons import validated_horizons
@@ -8,7 +9,6 @@ from cvstudio.analysis.predictions.out_of_fold import OutOfFold, out_of_fold
 from cvstudio.analysis.predictions.subgroups import subgroup_columns
 from cvstudio.analysis.predictions.threshold import cut_off_scores
 from cvstudio.analysis.results import Results
-from cvstudio.data.task import Task
 from cvstudio.i18n import N_, _
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.view import Chosen, Control, View, pick, pick_column, pick_metric, pick_model
@@ -61,21 +61,26 @@ def _page(results: Results, chosen: Chosen) -> PageBuilder:
     predictions = out_of_fold(plan, model)
     first, last = _PARTS[plan.task.target.answer]
     first(page, predictions, chosen)
-    page.show("importance", _importance_seconds(page.subject))
+    if not plan.study.prepare.wavelengths:  # with one wavelength shuffled, a row is no real spectrum
+        page.show("importance", _importance_seconds(page.subject))
     if columns := subgroup_columns(plan):
         control = pick_column("subgroup", _("Subgroups by"), columns, chosen)
         page.show("subgroups", 0, control, column=control.value)
-    else:
+    elif not plan.study.prepare.wavelengths:
         page.show("subgroups", 0)
     last(page, predictions, chosen)
     return page
 
 
-def pick_class(task: Task, chosen: Chosen) -> tuple[list[Control], int]:
-    """The class that curves set against the rest; there is a choice only among more than two."""
+def pick_class(results: Results, chosen: Chosen) -> tuple[list[Control], int]:
+    """The class that curves set against the rest. Among more than two, it is at first the one hardest to tell."""
+    task = results.plan.task
     if task.target.class_count <= 2:
         return [], 1 if task.positive is None else task.positive
     options = [(task.classes[label], str(task.target.contrast_name(label))) for label in task.target.contrasts]
+    if results.chosen and not task.target.is_ordered:
+        hardest = hardest_class(out_of_fold(results.plan, results.chosen).scored.pooled)
+        chosen = {"class": task.classes[hardest], **chosen}
     control = pick("class", _("Class"), options, chosen, _("The class that is set against the rest."))
     return [control], task.classes.index(str(control.value))
 
@@ -123,7 +128,7 @@ def _add_mistakes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> 
 def _add_classes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> None:
     subject, once, (results, model, _metric) = page.subject, predictions.once, page.subject
     task, has_probabilities = results.plan.task, once.probabilities is not None
-    which_class, label = pick_class(task, chosen)
+    which_class, label = pick_class(results, chosen)
     page.controls += which_class
     if which_class:
         page.blocks += [confusion_chart(subject, predictions), class_grid(subject, predictions)]

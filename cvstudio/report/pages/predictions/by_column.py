@@ -13,7 +13,14 @@ from cvstudio.report.blocks.grid import Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.learning.curve import splits_note
 from cvstudio.report.pages.scores import interval_bar
-from cvstudio.report.sentences.phrases import colour_of, metric_axis, open_end_note, sentences, with_interval
+from cvstudio.report.sentences.phrases import (
+    colour_of,
+    metric_axis,
+    open_end_note,
+    sentences,
+    top_drawn,
+    with_interval,
+)
 
 _MOST_COLUMNS = 15
 
@@ -52,7 +59,7 @@ def importance_blocks(subject: Subject, found: ImportanceResult) -> list[Block]:
         )
         if len(order) < columns
         else "",
-        _("The top {shown} of {count:,} are drawn.", shown=len(top), count=len(order)) if len(top) < len(order) else "",
+        top_drawn(top, order),
         splits_note(found.splits, found.own_splits, subject),
     )
     x = _("Worsening of {metric}", metric=_(subject.metric.sentence))
@@ -111,6 +118,8 @@ def subgroup_blocks(subject: Subject, found: SubgroupsResult, about: str = "", k
             "Each subgroup's rows are in brackets. Bars are 95% intervals; a very small subgroup has none. Among many "
             "subgroups, one may stand out by chance."
         ),
+        _("This metric is undefined where a class is absent, so choose another to see every subgroup.")
+        * bool(plan.task.target.has_classes and np.isnan(estimates).any()),
     )
     chart = Chart(
         key or subject.key("subgroups", list(plan.task.kinds).index(found.column) + 1),

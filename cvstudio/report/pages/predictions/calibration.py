@@ -29,9 +29,9 @@ _FAULTS = {
 }
 
 
-def measure_text(measure: Measure) -> str:
+def measure_text(measure: Measure, named: bool = False) -> str:
     ends = measure.estimate, measure.low, measure.high
-    return with_interval(*ends, max(2, decimals_for(*ends) or 0))
+    return with_interval(*ends, max(2, decimals_for(*ends) or 0), named)
 
 
 def calibration_headers() -> list[str]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cvstudio.analysis.predictions.net_benefit import net_benefit
+from cvstudio.analysis.predictions.net_benefit import has_decisions, net_benefit
 from cvstudio.analysis.predictions.probabilities import THRESHOLDS
 from cvstudio.errors import Mend
 from cvstudio.i18n import _, message
@@ -22,9 +22,11 @@ _FEWEST_UNITS = 10  # with fewer, one of many thresholds would seem to pay by ch
 
 
 def curve_charts(scene: Scene) -> list[Chart]:
-    if scene.plan.task.target.is_amount:
+    target = scene.plan.task.target
+    if target.is_amount:
         return calibration_charts(scene)
-    return [*ranking_charts(scene), *calibration_charts(scene), *_decision_charts(scene), *gains_charts(scene)]
+    charts = [*ranking_charts(scene), *calibration_charts(scene)]
+    return [*charts, *_decision_charts(scene), *gains_charts(scene)] if has_decisions(target) else charts
 
 
 def no_probabilities(subject: Subject) -> Text:
@@ -68,8 +70,8 @@ def _decision_charts(scene: Scene) -> list[Chart]:
     caption = sentences(
         scene.about,
         _(
-            "The threshold is the risk of {outcome} at which one would act, and the highest line there is the best "
-            "policy.",
+            "The threshold is the probability of {outcome} at which one would act, and the highest line there is "
+            "the best policy.",
             outcome=scene.outcome,
         ),
         sentences(_("The band is the 95% interval."), units_note([every[0][1]])) if band else "",

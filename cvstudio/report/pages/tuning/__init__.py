@@ -12,7 +12,8 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.view import Chosen, View, pick, pick_model
 from cvstudio.report.pages.tuning.candidates import MOST_LISTED, Tuned, candidate_table
 from cvstudio.report.pages.tuning.charts import choices_chart, heat_map, rounds_chart, value_chart
-from cvstudio.report.sentences.phrases import settings_text, value_text
+from cvstudio.report.sentences.phrases import sentences
+from cvstudio.report.sentences.settings import settings_phrase
 from cvstudio.study import Param
 
 
@@ -57,17 +58,19 @@ def _blocks(tuned: Tuned, names: Sequence[str]) -> list[Block]:
         if tuned.search.nested
         else _("The candidates were scored on the study's own splits, so the winner's score is a little flattered.")
     )
-    settings = settings_text({tuned.label(name): value for name, value in best.items()})
+    if tuned.results.plan.metric.is_root:
+        how = sentences(how, _("They are means of the splits' roots, which run lower than the study's own score."))
+    settings = settings_phrase(tuned.results.plan, tuned.model.model, best)
     blocks: list[Block] = [
         Text(how, _("{model}: the search chose {settings}", model=tuned.model.name, settings=settings))
     ]
     blocks += _edges(tuned, best)
+    if SEARCHES[str(tuned.search.kind)].halving:
+        blocks.append(rounds_chart(tuned))
     if tuned.comparable and len(names) == 2 and not any(map(tuned.is_drawn, names)):
         blocks.append(heat_map(tuned, *names))
     if tuned.comparable:
         blocks.append(value_chart(tuned, names[0], best))
-    if SEARCHES[str(tuned.search.kind)].halving:
-        blocks.append(rounds_chart(tuned))
     if sum(choice is not None for choice in tuned.found.chosen_by_split) > 1:
         blocks.append(choices_chart(tuned, names[0]))
     return blocks
@@ -82,7 +85,7 @@ def _edges(tuned: Tuned, best: dict[str, Param]) -> list[Block]:
             models[tuned.model.place]["search"]["space"] = {**(tuned.search.space or {}), name: wider}
             text = _(
                 "The best value, {value}, is at the edge of what was tried, so a better one may lie beyond.",
-                value=value_text(best[name]),
+                value=tuned.text(name, best[name]),
             )
             blocks.append(Text(text, tuned.label(name), actions=[Mend(message("Widen the range"), {"models": models})]))
     return blocks

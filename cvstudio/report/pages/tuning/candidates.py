@@ -7,10 +7,10 @@ import numpy as np
 
 from cvstudio.analysis.results import Candidate, ModelResult, Results, SearchResult
 from cvstudio.i18n import _
-from cvstudio.planning.models.spaces import searchable
 from cvstudio.report.blocks.chart import Axis
 from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.sentences.phrases import metric_label, value_text
+from cvstudio.report.sentences.settings import setting_label, setting_text
 from cvstudio.study import Param, Range, Search
 
 MOST_LISTED = 500
@@ -33,7 +33,10 @@ class Tuned:
         return [one for one in self.found.candidates if one.round == 0 and one.mean is not None]
 
     def label(self, name: str) -> str:
-        return setting_label(self.results, self.model, name)
+        return setting_label(self.results.plan, self.model.model, name)
+
+    def text(self, name: str, value: Param) -> str:
+        return setting_text(self.results.plan, self.model.model, name, value)
 
     def is_drawn(self, name: str) -> bool:
         return isinstance((self.search.space or {})[name], Range)
@@ -43,21 +46,16 @@ class Tuned:
         values = (self.search.space or {})[name]
         tried = [one.params[name] for one in self.found.candidates] if isinstance(values, Range) else values
         ordered = sorted(tried, key=lambda value: (0, value) if isinstance(value, int | float) else (1, 0))
-        return list(dict.fromkeys(map(value_text, ordered)))
+        return list(dict.fromkeys(self.text(name, value) for value in ordered))
 
     def best_for(self, *names: str) -> dict[tuple[str, ...], Candidate]:
         """The best candidate at each value, or pair of values."""
         ranked = sorted(self.comparable, key=lambda one: self.results.plan.metric.oriented(one.mean))
-        return {tuple(value_text(one.params[name]) for name in names): one for one in ranked}
+        return {tuple(self.text(name, one.params[name]) for name in names): one for one in ranked}
 
     @property
     def axis(self) -> Axis:
         return Axis(metric_label(self.results.plan, self.results.plan.metric))
-
-
-def setting_label(results: Results, model: ModelResult, name: str) -> str:
-    parameter = searchable(model.model.kind, results.plan.task.kind).get(name)
-    return _(parameter.label) if parameter else name
 
 
 def candidate_table(results: Results, model: ModelResult, most: int | None = None) -> Grid:
@@ -65,10 +63,17 @@ def candidate_table(results: Results, model: ModelResult, most: int | None = Non
     ranked = sorted(tried, key=lambda one: (-one.round, np.inf if one.mean is None else -metric.oriented(one.mean)))
     names = list(tried[0].params) if tried else []
     halving, failures = any(one.resource for one in tried), any(one.error for one in tried)
+
+    def cell(name: str, value: Param) -> Cell:
+        """The whole table is for a spreadsheet, and has the values as a study file takes them."""
+        if most is not None:
+            return setting_text(results.plan, model.model, name, value)
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else value_text(value)
+
     cells: list[list[Cell]] = [
         [
             *([one.round + 1] if halving else []),
-            *(_setting_cell(one.params[name], exact=most is None) for name in names),
+            *(cell(name, one.params[name]) for name in names),
             one.mean,
             one.sd,
             *([str(one.error or "")] if failures else []),
@@ -78,7 +83,7 @@ def candidate_table(results: Results, model: ModelResult, most: int | None = Non
     return Grid(
         [
             *([_("Round")] if halving else []),
-            *(names if most is None else [setting_label(results, model, name) for name in names]),
+            *(names if most is None else [setting_label(results.plan, model.model, name) for name in names]),
             metric_label(results.plan, metric),
             _("SD"),
             *([_("Failure")] if failures else []),
@@ -87,10 +92,8 @@ def candidate_table(results: Results, model: ModelResult, most: int | None = Non
         _("Candidates: {model}", model=model.name),
         _("The best {shown:,} of {count:,} are listed.", shown=len(cells), count=len(tried))
         if len(cells) < len(tried)
+        else _("The last round comes first, and within each round the best.")
+        if halving
         else _("Best first."),
         highlight=0 if model.search and model.search.best else None,
     )
-
-
-def _setting_cell(value: Param, exact: bool) -> Cell:
-    return value if exact and isinstance(value, int | float) and not isinstance(value, bool) else value_text(value)

@@ -7,12 +7,12 @@ import numpy as np
 
 from cvstudio.analysis.results import Candidate
 from cvstudio.analysis.rounding import number_text
-from cvstudio.catalog.searches import ROWS_RESOURCE, SEARCHES
+from cvstudio.catalog.searches import ROWS_RESOURCE
 from cvstudio.i18n import _
 from cvstudio.report.blocks.chart import Axis, Bars, Cells, Chart, Intervals, Layer, Line, Points, Rule
 from cvstudio.report.blocks.grid import Grid
 from cvstudio.report.pages.tuning.candidates import MOST_LISTED, Tuned, candidate_table
-from cvstudio.report.sentences.phrases import colour_of, sentences, value_text
+from cvstudio.report.sentences.phrases import colour_of, metric_axis, sentences
 from cvstudio.study import Param, Range
 
 
@@ -25,8 +25,8 @@ def value_chart(tuned: Tuned, name: str, best: dict[str, Param]) -> Chart:
     else:
         texts, leaders = tuned.texts(name), tuned.best_for(name)
         shown = [leaders[text,] for text in texts if (text,) in leaders]
-        at = np.array([texts.index(value_text(one.params[name])) for one in shown], float)
-        winner = texts.index(value_text(best[name]))
+        at = np.array([texts.index(tuned.text(name, one.params[name])) for one in shown], float)
+        winner = texts.index(tuned.text(name, best[name]))
         axis = Axis(tuned.label(name), list(enumerate(texts)), (-0.5, len(texts) - 0.5))
     means, sds = np.array([one.mean for one in shown], float), np.array([one.sd or 0 for one in shown])
     folds = np.array([one.folds[:50] for one in shown], float)
@@ -50,7 +50,7 @@ def value_chart(tuned: Tuned, name: str, best: dict[str, Param]) -> Chart:
         _("Each value is shown with the best of the other settings.")
         if len(tuned.names) > 1 and not isinstance(space, Range)
         else "",
-        _first_round_note(tuned),
+        _candidates_note(tuned),
     )
     title = _("{model}: scores by {parameter}", model=tuned.model.name, parameter=tuned.label(name))
     return Chart(
@@ -58,8 +58,13 @@ def value_chart(tuned: Tuned, name: str, best: dict[str, Param]) -> Chart:
     )
 
 
-def _first_round_note(tuned: Tuned) -> str:
-    return _("These are the first round's scores.") if SEARCHES[str(tuned.search.kind)].halving else ""
+def _candidates_note(tuned: Tuned) -> str:
+    first = [one for one in tuned.found.candidates if one.round == 0]
+    return sentences(
+        _("These are the first round's scores. The last round chose, so another value may lead here.")
+        * (len(first) < len(tuned.found.candidates)),
+        _("The table of candidates says why some have no score.") * any(one.error for one in first),
+    )
 
 
 def heat_map(tuned: Tuned, across: str, down: str) -> Chart:
@@ -77,18 +82,22 @@ def heat_map(tuned: Tuned, across: str, down: str) -> Chart:
         sentences(
             _("Each cell is a mean {metric}.", metric=_(plan.metric.sentence)),
             _("Each value is shown with the best of the other settings.") if len(tuned.names) > 2 else "",
-            _first_round_note(tuned),
+            _candidates_note(tuned),
         ),
         Axis(tuned.label(across), list(enumerate(columns))),
-        Axis(down, list(enumerate(lines))),
+        Axis(tuned.label(down), list(enumerate(lines))),
         [
             Cells(
                 np.array(means, float),
                 (-0.5, len(columns) - 0.5, -0.5, len(lines) - 0.5),
                 texts=[["" if mean is None else number_text(mean) for mean in line] for line in means],
+                name=metric_axis(plan, plan.metric),
             )
         ],
-        Grid([f"{down} \\ {across}", *columns], [[y, *line] for y, line in zip(lines, means, strict=True)]),
+        Grid(
+            [f"{tuned.label(down)} \\ {tuned.label(across)}", *columns],
+            [[y, *line] for y, line in zip(lines, means, strict=True)],
+        ),
         height=min(420, max(240, 90 + 32 * len(lines))),
     )
 
@@ -133,7 +142,7 @@ def rounds_chart(tuned: Tuned) -> Chart:
 
 
 def choices_chart(tuned: Tuned, name: str) -> Chart:
-    counts = Counter(value_text(choice[name]) for choice in tuned.found.chosen_by_split if choice)
+    counts = Counter(tuned.text(name, choice[name]) for choice in tuned.found.chosen_by_split if choice)
     texts = [text for text in tuned.texts(name) if text in counts or not tuned.is_drawn(name)]
     favourite, times = counts.most_common(1)[0]
     return Chart(
@@ -151,6 +160,6 @@ def choices_chart(tuned: Tuned, name: str) -> Chart:
         Axis(tuned.label(name), list(enumerate(texts)), (-0.5, len(texts) - 0.5)),
         Axis(_("Splits"), [(count, str(count)) for count in range(0, times + 1, math.ceil(times / 4))]),
         [Bars(list(range(len(texts))), [counts[text] for text in texts], colour_of(tuned.model))],
-        Grid([name, _("Splits")], [[text, counts[text]] for text in texts]),
+        Grid([tuned.label(name), _("Splits")], [[text, counts[text]] for text in texts]),
         height=200,
     )

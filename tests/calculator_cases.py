@@ -48,7 +48,10 @@ QUICK_SETTINGS = {
     "mlp": {"max_iter": 20},
     "voting": {"members": ["tree", "mlp"], "mlp.max_iter": 5},
     "stacking": {"members": ["tree", "ridge"]},
-    "thorough_blend": {"members": ["kernel_focused", "quick_trees", "mlp_small"], "quick_trees.n_estimators": 6},
+    "thorough_blend": {
+        "members": ["kernel_focused", "quick_trees", "trees_after_line", "mlp_small"],
+        "quick_trees.n_estimators": 6,
+    },
     "blend": {"members": ["splines", "lightgbm_random", "extra_trees", "pls"], "extra_trees.n_estimators": 8},
 }
 

@@ -25,10 +25,13 @@ class BasisModel(BaseEstimator):
         self.n_features_in_, self.fences_ = X.shape[1], Fences(np.asarray(X, float))
         X = self.fences_.transform(X)
         self._learn_basis(X, encoded_target(self, y), row_weights(y, sample_weight))
-        self.linear_ = self.linear(self.cv).fit(self.basis(X), y, sample_weight)
+        self.linear_ = self._linear_model().fit(self.basis(X), y, sample_weight)
         if hasattr(self.linear_, "held_out_"):
             self.held_out_ = self.linear_.held_out_
         return self
+
+    def _linear_model(self) -> Any:
+        return self.linear(self.cv)
 
     def _learn_basis(self, X: Any, y: Any, w: Any) -> None:
         raise NotImplementedError
@@ -135,9 +138,7 @@ class RadialKernel(BasisModel):
         random = np.random.RandomState(self.random_state)
         order = random.permutation(len(X))
         some = order[:_MOST_ROWS_TO_SURVEY]
-        self.centre_, self.scale_ = X.mean(axis=0), self._relevances(X[some], y[some], w[some])
-        # In these units the kernel is exp(-distance²).
-        self.scale_ *= np.sqrt(self.sharpness / (X.var(axis=0) @ self.scale_**2 or 1))
+        self.centre_, self.scale_ = X.mean(axis=0), self._scales(X, y, w, some)
         if self.landmarks == "rows":
             self.landmarks_ = self._scaled(X[order[: self.n_components]])
         else:
@@ -147,6 +148,11 @@ class RadialKernel(BasisModel):
         sizes, axes = np.linalg.eigh(self._kernel(self.landmarks_))
         kept = sizes > 1e-10 * sizes[-1]
         self.whitening_ = axes[:, kept] / np.sqrt(sizes[kept])
+
+    def _scales(self, X: Any, y: Any, w: Any, some: Any) -> Any:
+        """The units in which the kernel is exp(-distance²). `some` rows, in random order, are enough to judge by."""
+        relevances = self._relevances(X[some], y[some], w[some])
+        return relevances * np.sqrt(self.sharpness / (X.var(axis=0) @ relevances**2 or 1))
 
     def _relevances(self, X: Any, y: Any, w: Any) -> Any:
         if not self.relevance:

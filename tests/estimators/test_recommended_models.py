@@ -3,9 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import approx_fprime
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
+from sklearn.linear_model import Ridge
 
+from cvstudio.estimators.gaussian_process import GaussianProcess, evidence_loss
 from cvstudio.estimators.random_trees import RandomTreesClassifier, RandomTreesRegressor
 from cvstudio.estimators.smooth import KernelRegressor
 from tests.estimators.test_against_libraries import answers, table
@@ -84,3 +89,31 @@ def test_a_focused_kernel_ignores_idle_columns_and_holds_no_row():
     )
     assert focused.score(X[600:], y[600:]) > plain.score(X[600:], y[600:]) + 0.2
     assert np.abs(plain.landmarks_[:, None] / plain.scale_ + plain.centre_ - X).max(axis=2).min() > 0.1
+
+
+def test_trees_after_a_line_are_a_forest_on_the_residuals_of_ridge_regression():
+    X, y = table(0, rows=130)
+    line = Ridge(0.05 * 100).fit(X[:100], y[:100])
+    forest = ExtraTreesRegressor(300, max_features=0.5, random_state=0).fit(X[:100], (y - line.predict(X))[:100])
+    ours = RandomTreesRegressor(300, after_line=True).fit(X[:100], y[:100])
+    assert np.abs(ours.predict(X[100:]) - (line.predict(X) + forest.predict(X))[100:]).mean() < 0.05
+
+
+def test_the_marginal_likelihood_is_scikit_learns():
+    X, y = make_friedman1(40, 5, noise=0.5, random_state=0)
+    y, found = y - y.mean(), []
+    for logs in np.random.default_rng(0).normal(-0.5, 0.7, (3, 6)):
+        loss, slopes = evidence_loss(logs, X, y)
+        kernel = RBF(np.exp(-logs[:-1]) / np.sqrt(2)) + WhiteKernel(np.exp(logs[-1]))
+        variance = y @ np.linalg.solve(kernel(X), y) / len(y)
+        theirs = GaussianProcessRegressor(variance * kernel, optimizer=None).fit(X, y)
+        found.append(loss + theirs.log_marginal_likelihood_value_)
+        assert slopes == pytest.approx(approx_fprime(logs, lambda at: evidence_loss(at, X, y)[0]), abs=1e-4)
+    assert found == pytest.approx([-20 * np.log(2 * np.pi * np.e)] * 3)
+
+
+def test_a_gaussian_process_finds_the_columns_that_count():
+    X, y = make_friedman1(600, noise=0.5, random_state=1)
+    model = GaussianProcess().fit(X[:200], y[:200])
+    assert model.scale_[:3].min() > 3 * model.scale_[5:].max() and model.score(X[200:], y[200:]) > 0.96
+    assert GaussianProcess().fit(X[:9], np.ones(9)).predict(X[9:12]) == pytest.approx(1)

@@ -7,6 +7,7 @@ from typing import Any
 from cvstudio.catalog.call import Call
 from cvstudio.catalog.entry import AUTO, Parameter
 from cvstudio.catalog.models.entry import Context, Member, ModelEntry, Shape
+from cvstudio.catalog.models.smooth import GAUSSIAN_PROCESS
 from cvstudio.catalog.models.trees import QUICK_TREES
 from cvstudio.i18n import N_
 from cvstudio.study import TaskKind, Value
@@ -19,6 +20,7 @@ _VOTERS: dict[TaskKind, list[Value]] = {
     Numbers.kind: ["ridge", "knn", "random_forest"],
 }
 _STOPPED = {"n_estimators": 300, "stop_early": True, "min_child_samples": AUTO, "reg_lambda": 1.0, "max_bin": 63}
+_SAMPLED = _STOPPED | {"n_estimators": 400, "colsample_bytree": 0.7, "subsample": 0.8}
 _SYNTHETIC = {"landmarks": "synthetic"}
 # Members that the blend has besides the catalog's models as they come: each one's label, kind and settings.
 _BLEND_VARIANTS: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -29,13 +31,20 @@ _BLEND_VARIANTS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "kernel_broad": (N_("Kernel model, broad"), "kernel", _SYNTHETIC | {"sharpness": 0.3}),
     "kernel_sharp": (N_("Kernel model, sharp"), "kernel", _SYNTHETIC | {"sharpness": 1.0, "relevance": 0.6}),
     "extra_trees": (N_("Extra trees"), "extra_trees", {"n_estimators": 40}),
-    "quick_trees": (N_("Extra trees, quick"), "quick_trees", {"n_estimators": 39}),
+    "quick_trees": (N_("Extra trees, quick"), "quick_trees", {"n_estimators": 24, "max_features": 1.0}),
+    "trees_after_line": (
+        N_("Extra trees after a straight line"),
+        "quick_trees",
+        {"n_estimators": 24, "max_features": 0.6, "after_line": True},
+    ),
+    "gaussian_process": (N_("Gaussian process"), "gaussian_process", {}),
     "lightgbm_shallow": (N_("LightGBM, shallow"), "lightgbm", _STOPPED | {"num_leaves": 4, "colsample_bytree": 0.5}),
-    "lightgbm_medium": (
-        N_("LightGBM, medium"),
+    "lightgbm_medium": (N_("LightGBM, medium"), "lightgbm", _SAMPLED | {"num_leaves": 8, "learning_rate": 0.12}),
+    "lightgbm_tiny": (N_("LightGBM, tiny trees"), "lightgbm", _SAMPLED | {"num_leaves": 3, "learning_rate": 0.2}),
+    "lightgbm_bold": (
+        N_("LightGBM, bold steps"),
         "lightgbm",
-        _STOPPED
-        | {"n_estimators": 400, "num_leaves": 8, "learning_rate": 0.12, "colsample_bytree": 0.7, "subsample": 0.8},
+        _SAMPLED | {"num_leaves": 8, "learning_rate": 0.15, "reg_lambda": 0.05, "colsample_bytree": 0.9},
     ),
     "lightgbm_random": (N_("LightGBM, random cuts"), "lightgbm", _STOPPED | {"num_leaves": 12, "extra_trees": True}),
     "lightgbm_deep": (
@@ -51,10 +60,10 @@ _BLEND_VARIANTS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 LINEAR_MEMBER: dict[TaskKind, str] = {Classes.kind: "logistic", Ordered.kind: "ordinal_logistic", Numbers.kind: "ridge"}
 # The planner writes out the members that suit a table. These stand in a study that sets others' settings only.
-_BLENDED: list[Value] = ["splines", "kernel", "lightgbm_random", "extra_trees"]
-_THOROUGH: list[Value] = [
-    *("splines", "kernel_focused", "kernel_broad", "kernel_sharp", "quick_trees"),
-    *("lightgbm_medium", "lightgbm_random", "lightgbm_deep", "mlp_small"),
+_BLENDED: list[str] = ["splines", "kernel", "lightgbm_random", "extra_trees"]
+_THOROUGH: list[str] = [
+    *("splines", "kernel_focused", "kernel_broad", "kernel_sharp", "gaussian_process", "quick_trees"),
+    *("trees_after_line", "lightgbm_medium", "lightgbm_tiny", "lightgbm_bold", "mlp_small"),
 ]
 BAGS = Parameter(
     "bags",
@@ -125,10 +134,16 @@ def _tunes_itself(member: Member) -> bool:
 
 def combined_models(singles: Mapping[str, ModelEntry]) -> tuple[ModelEntry, ...]:
     plain = {key: Member(entry.label, entry, {}) for key, entry in singles.items()}
-    kinds = {**singles, "quick_trees": QUICK_TREES}
+    kinds = {**singles, "quick_trees": QUICK_TREES, "gaussian_process": GAUSSIAN_PROCESS}
     offered = plain | {name: Member(label, kinds[kind], own) for name, (label, kind, own) in _BLEND_VARIANTS.items()}
     blended, thorough = (
-        _Roster(offered, {task: [linear, *others] for task, linear in LINEAR_MEMBER.items()})
+        _Roster(
+            offered,
+            {
+                task: [linear, *(name for name in others if task in offered[name].entry.tasks)]
+                for task, linear in LINEAR_MEMBER.items()
+            },
+        )
         for others in (_BLENDED, _THOROUGH)
     )
     voters = _Roster(plain, _VOTERS)

@@ -19,6 +19,19 @@ def _kernel_shape(shape: Shape, params: Mapping[str, Any]) -> Shape:
     return shape._replace(columns=min(shape.rows, params.get("n_components", 200)))
 
 
+GAUSSIAN_PROCESS = ModelEntry(
+    key="gaussian_process",
+    label=N_("Gaussian process"),
+    help=N_("A smooth surface that learns how much each column counts."),
+    sentence=N_("a Gaussian process with automatic relevance determination"),
+    estimators={Numbers.kind: "cvstudio.estimators.gaussian_process.GaussianProcess"},
+    seeded=NUMBERS,
+    advanced=(),
+    flexibility=5,
+    extra_bytes=lambda shape, params: 8000 * shape.rows,
+    seconds=lambda shape, params: 0.025 * min(1, shape.rows / 250) ** 2 + shape.rows * 8e-6,
+)
+
 SMOOTH_MODELS = (
     ModelEntry(
         key="splines",

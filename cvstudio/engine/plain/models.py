@@ -164,10 +164,11 @@ def _forest(model: Any) -> Steps:
 def _quick_trees(model: Any) -> Steps:
     members, count = model.estimators_, len(model.estimators_)
     means = _grown(members, [member.tree_.value[:, :, 0] for member in members]) + steps.rescale(over=count)
+    means = steps.summed([means, scores(model.line_)]) if model.line_ else means
     if not is_classifier(model):
         return means
     shares = means + (steps.linear([[-1], [1]], [1, 0]) if _outputs(model) == 1 else [])
-    return shares + steps.rescale(minus=-0.5 / count, over=1 + 0.5 / count * len(model.classes_))
+    return shares + steps.clip(0, 1) + steps.rescale(plus=0.5 / count) + steps.shares()
 
 
 answer.register(Bagged, lambda model: _mean([*map(answer, model.estimators_)]))

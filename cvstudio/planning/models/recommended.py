@@ -15,6 +15,7 @@ _MOST_CELLS_TO_BLEND = 30_000_000
 _MOST_COLUMNS_TO_BOOST_OFTEN = 2_000  # beyond this, LightGBM would take nearly all of the blend's time
 _MOST_CLASSES_TO_BOOST_OFTEN = 6
 _MOST_ROWS_PER_TREE = 30_000
+_TREES = ("quick_trees", "trees_after_line")
 _ROWS_FOR_USUAL_LEAVES = 200
 # Below so many training rows, a library's own default leaves the model unable to work.
 _FEWEST_ROWS = {"knn": 5, "lightgbm": 40, "gradient_boosting": 40}
@@ -129,9 +130,9 @@ def _blend(task: Task, rows: int, width: int) -> Model:
         # Fully grown trees are slow and large on many rows.
         members += ["lightgbm_random", "lightgbm_deep"]
     elif has_many_classes or (width > rows and width * _outputs(task) > _MOST_COLUMNS_TO_BOOST_OFTEN):
-        members += ["quick_trees"]
+        members += _TREES
     else:
-        members += ["lightgbm_medium", "quick_trees"]
+        members += ["lightgbm_medium", *_TREES]
     return Model("blend", params=_sized_members(members, rows, width))
 
 
@@ -143,7 +144,7 @@ def _thorough_blend(task: Task, rows: int, width: int) -> Model:
         for name, member in MODELS[THOROUGH].members({}, task.kind).items()
         if name not in (*usual, "splines")
         and (boosts or member.entry.ensemble != "boosting")
-        and (name != "mlp_small" or width <= _MOST_COLUMNS_TO_BEND)
+        and (name not in ("mlp_small", "gaussian_process") or width <= _MOST_COLUMNS_TO_BEND)
     ]
     return Model(THOROUGH, params=_sized_members([*usual, *further], rows, width))
 
@@ -152,10 +153,13 @@ def _sized_members(members: list[str], rows: int, width: int) -> dict[str, Param
     params: dict[str, Param] = {}
     if rows >= SMALL:
         params |= {"lightgbm_medium.num_leaves": min(31, max(8, rows // 150)), "kernel_focused.n_components": 200}
+        params |= {"trees_after_line.min_samples_leaf": 3}
     if rows >= MEDIUM:
-        params |= {"lightgbm_random.num_leaves": 31, "lightgbm_deep.num_leaves": 63, "quick_trees.min_samples_leaf": 5}
-    if (share := _column_share(2 * width, most=0.5)) < 0.5:
-        params["quick_trees.max_features"] = share
+        params |= {"lightgbm_random.num_leaves": 31, "lightgbm_deep.num_leaves": 63}
+        params |= {f"{name}.min_samples_leaf": 5 for name in _TREES}
+    for name, most in zip(_TREES, (1.0, 0.6), strict=True):
+        if (share := _column_share(round(3 * width / most), most)) < most:
+            params[f"{name}.max_features"] = share
     if width > _MOST_COLUMNS_TO_BEND // 2:
         params |= {f"{name}.colsample_bytree": _column_share(width) for name in members if name.startswith("lightgbm")}
     return {"members": [*members], **{name: params[name] for name in params if name.partition(".")[0] in members}}

@@ -53,7 +53,10 @@ def holm(p_values: list[float]) -> list[float]:
 
 
 def compared(metric: Metric, a: str, b: str, lead: Lead, adjusted: float | None) -> Comparison:
-    margin = MARGIN if metric.shape == "share" else MARGIN * (metric.loss(lead.behind.value) or 1)
+    behind = lead.behind.value
+    margin = MARGIN if metric.shape == "share" else MARGIN * (metric.loss(behind) or 1)
+    if metric.is_inverse_root:
+        margin = metric.with_loss((1 - MARGIN) * metric.loss(behind)) - behind
     if adjusted is None:
         return Comparison(a, b, lead.difference, margin=margin)
     least_gain = -math.log1p(-MARGIN) if metric.shape == "ratio" else margin

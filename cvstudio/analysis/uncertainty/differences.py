@@ -1,6 +1,5 @@
 """How far one model is ahead of another, and how sure that is."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -94,7 +93,7 @@ class Lead:
         """Of the difference, for 95%."""
         metric, gains = self.ahead.metric, self._gains(critical_t(self.freedom))
         if metric.shape == "ratio":
-            loss = metric.loss(self.behind.value)
-            gains = -loss * math.expm1(-gains[0]), -loss * math.expm1(-gains[1])
-        low, high = gains if metric.better == "higher" else (-gains[1], -gains[0])
+            low, high = sorted(metric.worsened(self.behind.value, -gain) - self.behind.value for gain in gains)
+        else:
+            low, high = gains if metric.better == "higher" else (-gains[1], -gains[0])
         return min(low, self.difference), max(high, self.difference)

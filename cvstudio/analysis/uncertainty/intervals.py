@@ -131,8 +131,8 @@ class Estimate:
             # One dominant group or period would put the end on the log scale absurdly far. The root's is nearer.
             reach = (1 + (LONG_TAIL_STRETCH if self.long_tail else 1) * half / 2) ** 2
             half *= FORWARD_STRETCH if self.is_forward else 1
-        least, most = min(losses) * math.exp(-half), max(losses) * reach
-        return (least, most) if self.metric.better == "lower" else (self.metric.high - most, self.metric.high - least)
+        low, high = sorted(map(self.metric.with_loss, (min(losses) * math.exp(-half), max(losses) * reach)))
+        return low, high
 
 
 def estimates(

@@ -37,6 +37,7 @@ class Metric(Entry):
     share_of_variance: bool = False  # it is measured against the variance of the rows that it is given
     is_quantile: bool = False
     is_root: bool = False  # of a mean, so that averaging the splits' scores would flatter
+    is_inverse_root: bool = False  # of its loss, so that no score is perfect
 
     def oriented(self, value: Any) -> Any:
         """The value, or an array of them, turned so that higher is better."""
@@ -48,7 +49,15 @@ class Metric(Entry):
 
     def loss(self, value: Any) -> Any:
         """How far the value, or each of an array, is from perfect."""
+        if self.is_inverse_root:
+            return np.maximum(value, 1e-150) ** -2.0
         return self.high - value if self.better == "higher" else abs(value)
+
+    def with_loss(self, loss: float) -> float:
+        """The score that is so far from perfect."""
+        if self.is_inverse_root:
+            return float(max(loss, 1e-300) ** -0.5)
+        return self.high - loss if self.better == "higher" else loss
 
     def utility(self, value: Any) -> Any:
         """The scale on which models are compared. Higher is better."""
@@ -56,8 +65,9 @@ class Metric(Entry):
 
     def worsened(self, value: float, utility: float) -> float:
         """The score that has so much less utility."""
-        change = self.loss(value) * np.expm1(utility) if self.shape == "ratio" else utility
-        return float(np.clip(value - self.direction(value) * change, self.low, self.high))
+        if self.shape == "ratio" and utility:
+            return self.with_loss(float(self.loss(value) * np.exp(utility)))
+        return float(np.clip(value - self.direction(value) * utility, self.low, self.high))
 
     def needs_probabilities(self, classes: int) -> bool:
         return self.needs == "probabilities" or (self.needs == "ranking" and classes > 2)

@@ -65,9 +65,7 @@ def _scores(results: Results, cite: Citations) -> list[str]:
     elif len(plan.splits) > 1 and len(pooled) < len(plan.metrics):
         said.append(_("Scores are means over the splits."))
     if roots := [one for one in plan.metrics if one.is_root and one not in pooled and _is_pooled(results, one)]:
-        said.append(
-            _("The exception is {metrics}, which is the root of the mean of all squared errors.", metrics=_names(roots))
-        )
+        said.append(_("For {metrics}, the squared errors of all splits were pooled instead.", metrics=_names(roots)))
     if by_design:
         text = _(
             "As the splits hold different groups or periods, the pooled predictions and the variance of all validated "
@@ -167,6 +165,8 @@ def _ends(results: Results, cite: Citations) -> list[str]:
             metrics=_names(ratios),
         )
         said.append(text)
+    if any(metric.is_inverse_root for metric in ratios):
+        said.append(_("For RPD, that distance is 1 − R²."))
     if shares_of_variance := [metric for metric in ratios if metric.share_of_variance]:
         text = _(
             "The lower end for {metrics} used the square root in place of the logarithm.",

@@ -105,7 +105,7 @@ def _expectation(results: Results, score: str) -> str:
     if plan.task.policy == "groups" and data.group:
         return _("On rows with a new “{column}”, the expected {metric} is about {score}", column=data.group, **values)
     if plan.task.policy == "groups" and data.related:
-        return _("On new subjects, the expected {metric} is about {score}", **values)
+        return _("On new groups, the expected {metric} is about {score}", **values)
     if plan.task.policy == "groups" and data.place:
         return _("At new places, the expected {metric} is about {score}", **values)
     if plan.task.policy == "groups" and data.together:
@@ -176,7 +176,9 @@ def _uncorrected(results: Results, best: Best) -> str:
         decimals_for(best.estimate, best.low, best.high),
     )
     before, after = (with_interval(value, None, None, decimals) for value in (own, best.estimate))
-    return "" if before == after or best.growth != 1 else _("Without that allowance, it scored {score}.", score=before)
+    if before == after or best.growth != 1:
+        return ""
+    return _("Without that allowance, it scored {score}, which is the figure to set beside the others'.", score=before)
 
 
 def unfolded(block: Block) -> list[Block]:

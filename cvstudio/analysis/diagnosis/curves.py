@@ -85,7 +85,7 @@ def stored_point(model: ModelResult, folds: Folds) -> Point | None:
     point = {}
     for key, score in model.scores.items():
         train, validation = sides = np.array([score.train_folds, score.folds], float)[:, folds.places]
-        if np.isnan(sides).any():
+        if np.isnan(sides).any() or METRICS[key].is_inverse_root:  # which cannot be pooled from the splits' values
             return None
         means = sides.mean(axis=1)
         if METRICS[key].is_root:

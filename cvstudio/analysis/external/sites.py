@@ -105,5 +105,5 @@ def _from_even_scale(metric: Metric) -> Callable[[float], float]:
     if metric.shape == "share":
         return lambda value: metric.low + (metric.high - metric.low) * float(expit(value))
     if metric.shape == "ratio":
-        return lambda value: float(np.exp(value) if metric.better == "lower" else metric.high - np.exp(value))
+        return lambda value: metric.with_loss(float(np.exp(value)))
     return float

@@ -11,6 +11,7 @@ from sklearn.tree import ExtraTreeRegressor
 from cvstudio.estimators.inner import ProbabilityClassifier, encoded_target, listed_splits, row_weights
 
 _LINE_PENALTY = 0.05  # for each row, on standardised columns
+_FEWEST_TO_SPLIT_AFTER_LINE = 12
 
 
 def outputs_of(model: Any, y: Any) -> Any:
@@ -59,6 +60,7 @@ class RandomTrees(BaseEstimator):
         X, y = np.asarray(X, float), encoded_target(self, y)
         Y, w = outputs_of(self, y), row_weights(y, sample_weight)
         settings = {"max_features": self.max_features, "min_samples_leaf": self.min_samples_leaf}
+        settings["min_samples_split"] = _FEWEST_TO_SPLIT_AFTER_LINE if self.after_line else 2
 
         def grown(rows: Any, count: int) -> tuple[Any, list[Any]]:
             line, left = None, Y[rows]

@@ -94,7 +94,8 @@ def test_a_focused_kernel_ignores_idle_columns_and_holds_no_row():
 def test_trees_after_a_line_are_a_forest_on_the_residuals_of_ridge_regression():
     X, y = table(0, rows=130)
     line = Ridge(0.05 * 100).fit(X[:100], y[:100])
-    forest = ExtraTreesRegressor(300, max_features=0.5, random_state=0).fit(X[:100], (y - line.predict(X))[:100])
+    forest = ExtraTreesRegressor(300, max_features=0.5, min_samples_split=12, random_state=0)
+    forest.fit(X[:100], (y - line.predict(X))[:100])
     ours = RandomTreesRegressor(300, after_line=True).fit(X[:100], y[:100])
     assert np.abs(ours.predict(X[100:]) - (line.predict(X) + forest.predict(X))[100:]).mean() < 0.05
 

@@ -153,7 +153,6 @@ def _sized_members(members: list[str], rows: int, width: int) -> dict[str, Param
     params: dict[str, Param] = {}
     if rows >= SMALL:
         params |= {"lightgbm_medium.num_leaves": min(31, max(8, rows // 150)), "kernel_focused.n_components": 200}
-        params |= {"trees_after_line.min_samples_leaf": 3}
     if rows >= MEDIUM:
         params |= {"lightgbm_random.num_leaves": 31, "lightgbm_deep.num_leaves": 63}
         params |= {f"{name}.min_samples_leaf": 5 for name in _TREES}

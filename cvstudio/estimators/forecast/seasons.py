@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.signal import lfilter
 
 from cvstudio.estimators.forecast.history import carried
 
@@ -48,6 +47,8 @@ def seasonal_parts(series: Any, season: int) -> Any:
 
     A place's part comes from the other seasons, as a future one's must, and is shrunk as far as it fails to fit.
     """
+    from scipy.signal import lfilter
+
     lines, length = series.shape
     if season < 2 or length < season + FEWEST_REPEATED:
         return np.zeros((lines, length + season))

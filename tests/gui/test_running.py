@@ -167,6 +167,8 @@ def test_a_control_for_one_chart_stands_above_that_chart(user):
     user.open()
     user.run()
     page = user.page("predictions")
+    page.parts.turn_to("rows")
+    user.settle()
     (bar,) = [bar for bar in page.blocks.findChildren(ControlsBar) if bar.findChildren(QComboBox)[1:]]
     across = bar.editor("across")
     down = QPoint(0, -120)

@@ -131,7 +131,7 @@ def usual_range(plan: Plan, place: int) -> tuple[float, float]:
 def _sliced(plan: Plan, places: list[int], positions: Floats) -> Floats:
     """Rows at these positions. Other numbers follow their straight-line trend; categories are the commonest."""
     task = plan.task
-    sample = task.X[even_sample(plan.development, TYPICAL_ROWS)]
+    sample = task.X[sampled := even_sample(plan.development, TYPICAL_ROWS)]
     numbers = filled(sample[:, : task.numeric_inputs])
     centre, spread = numbers[:, places].mean(axis=0), numbers[:, places].std(axis=0)
     slopes = np.linalg.lstsq((numbers[:, places] - centre) / spread, numbers - numbers.mean(axis=0), rcond=0.05)[0]
@@ -139,6 +139,11 @@ def _sliced(plan: Plan, places: list[int], positions: Floats) -> Floats:
     trend = numbers.mean(axis=0) + (positions - centre) / spread @ slopes
     rows[:, : task.numeric_inputs] = trend.clip(numbers.min(axis=0), numbers.max(axis=0))
     rows[:, places] = positions
+    if terms := [place for place, source in enumerate(task.inputs) if source.term]:
+        # Words have no mean, and to have none may be far from usual. Those of a row that leans neither way are taken.
+        words, truth = np.nan_to_num(sample[:, terms]), task.y[sampled]
+        leaning = words @ (words.T @ (truth - truth.mean()))
+        rows[:, terms] = words[np.argsort(leaning, kind="stable")[len(leaning) // 2]]
     for place, source in enumerate(task.inputs):
         if source.part == "category":
             levels, counts = np.unique(sample[:, place], return_counts=True)

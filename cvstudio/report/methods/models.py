@@ -1,5 +1,6 @@
 """The sentences of the methods that say what the models were, and what each was given."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -25,7 +26,11 @@ def lineup_sentences(results: Results) -> list[str]:
     said = [_("The models were {models}.", models=listing(phrases, most=100))]
     for name, learner in learners.items():
         if members := learner.entry.members(learner.params, kind).values():
-            parts = listing((_phrase(one.entry, one.params, kind) for one in members), most=100)
+            counts = Counter(_phrase(one.entry, one.params, kind) for one in members)
+            parts = listing(
+                (_("{model} in {count} variants", model=one, count=n) if n > 1 else one for one, n in counts.items()),
+                most=100,
+            )
             said.append(_("{model} was made of {members}.", model=name, members=parts))
     return said
 

@@ -20,6 +20,7 @@ def summary_view(results: Results, chosen: Chosen) -> View:
     # The verdict itself says when nothing beats the baseline.
     important = (one for one in results.findings if one.severity != "note" and one.code != "no_better_than_baseline")
     urgent = list(islice(important, _MOST_FINDINGS_ON_TOP))
+    urgent += [one for one in results.findings if one.code.startswith("harder_")]  # the answer to a button
     blocks: list[Block] = [replace(verdict(results), actions=next_steps(results)), *urgent]
     curves = (learning_chart(results, model) for model in results.ranked)
     curve = next((chart for chart in curves if chart), None)

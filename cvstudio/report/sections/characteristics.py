@@ -196,9 +196,10 @@ class _Table:
 
 
 def _described(plan: Plan) -> list[str]:
-    """The predictors, and any column that only one model or existing score uses."""
+    """The predictors, and any column that only one model or existing score uses. Free text would be quoted whole."""
     shared = plan.study.data.features or []
-    return list(dict.fromkeys([*shared, *(name for model in plan.models for name in columns_used(model, shared))]))
+    names = dict.fromkeys([*shared, *(name for model in plan.models for name in columns_used(model, shared))])
+    return [name for name in names if name not in (plan.study.prepare.texts or ())]
 
 
 def _holds_codes(column: pd.Series, is_labelled: bool) -> bool:

@@ -322,3 +322,9 @@ def test_thousands_of_lightgbms_trees_stay_under_a_megabyte(browser, tmp_path):
     results = study_in(tmp_path, "three", {"kind": "lightgbm", "params": params}, frame=frame, splitter=splitter)
     check_page(browser, results, results.models[0], new_cases(), tmp_path)
     assert 700_000 < (tmp_path / "calculator.html").stat().st_size < 1_000_000
+
+
+def test_a_gaussian_process_leaves_without_its_rows(browser, tmp_path):
+    params = {"members": ["gaussian_process", "quick_trees"], "bags": 2}
+    results = study_in(tmp_path, "number", {"kind": "thorough_blend", "params": params})
+    check_page(browser, results, results.models[0], new_cases(), tmp_path)

@@ -21,9 +21,10 @@ from cvstudio.report.pages.predictions import predictions_view
 from cvstudio.report.pages.scores import comparison_chart, metric_table
 from cvstudio.report.pages.tuning import tuning_view
 from cvstudio.report.pages.ways_to_split import ways_to_split_view
+from cvstudio.report.sections.characteristics import characteristics_tables
 from cvstudio.report.sentences.follow_up import headed_ends
 from cvstudio.report.sentences.headline import meaning
-from tests.model_cases import full_view, study_of, with_analyses
+from tests.model_cases import analysis_of, full_view, study_of, with_analyses
 from tests.planning.test_follow_up_records import with_kinds
 from tests.preparation.test_words_and_spectra import ENGLISH, notes, saved
 from tests.support import models, results_of
@@ -98,6 +99,8 @@ def test_a_column_of_words_has_no_one_value(tmp_path):
     path = saved(notes(*ENGLISH), tmp_path)
     results = results_of(path, data={"keep": ["note"]}, models=models("logistic"), splitter=FOLDS)
     assert "note" in [name for name, _value in chart(full_view(results), "shapley_waterfall").table.cells]
+    described = [line[0] for grid in characteristics_tables(results, ReportOptions()) for line in grid.cells]
+    assert described == ["x, mean (SD)"]  # no note is quoted
 
 
 def test_ways_to_split_are_compared_with_the_quickest_model():
@@ -130,3 +133,18 @@ def test_a_competing_event_is_named_in_headings_and_calculators(tmp_path):
         with_analyses(censored, "coefficients"), censored.models[0], tmp_path / "c.xlsx", Engine(ThisThread()), Watch()
     )
     assert "count as censored" in openpyxl.load_workbook(tmp_path / "c.xlsx").active["A2"].value
+
+
+def test_regions_hold_words_at_those_of_a_middling_row(tmp_path):
+    frame = notes(ENGLISH[0], ("", "all is well"), " ").assign(z=np.arange(240) % 17)
+    results = results_of(
+        saved(frame, tmp_path), data={"keep": ["note", "z"]}, models=models("logistic"), splitter=FOLDS
+    )
+    # Most rows say that all is well, and stay. A row with no words would leave.
+    assert analysis_of(results, "decision_regions").classes.mean() < 0.5
+
+
+def test_the_predictions_come_in_parts_that_hold_every_block():
+    view = predictions_view(study_of("two", models=models("logistic", "tree")), {})
+    assert [part.key for part in view.parts] == ["first", "curves", "together", "columns", "rows"]
+    assert [place for part in view.parts for place in part.blocks] == list(range(len(view.blocks)))

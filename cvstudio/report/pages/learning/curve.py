@@ -46,12 +46,18 @@ def _starts_late(curve: Curve) -> bool:
 def _limits(metric: Metric, trace: Trace) -> tuple[float, float] | None:
     """Where a few wild errors would flatten the rest of the curve, an axis that cuts them off."""
     losses = [metric.loss(score) for score in trace.validation if score is not None]
-    if metric.better == "nearer_zero" or math.isfinite(metric.high - metric.low) or not losses:
+    if (
+        metric.better == "nearer_zero"
+        or metric.is_inverse_root
+        or math.isfinite(metric.high - metric.low)
+        or not losses
+    ):
         return None
     reach = 3 * max(sorted(losses)[len(losses) // 3], 0.5 if metric.better == "higher" else 0)
     if max(losses) <= 2 * reach or not reach:
         return None
-    return (0, reach) if metric.better == "lower" else (metric.high - reach, metric.high)
+    low, high = sorted(map(metric.with_loss, (0, reach)))
+    return low, high
 
 
 def curve_chart(

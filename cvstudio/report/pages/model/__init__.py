@@ -23,7 +23,6 @@ from cvstudio.analysis.model.surface import predicted_rows
 from cvstudio.analysis.model.troubles import coefficient_findings
 from cvstudio.analysis.model.univariable import UnivariableResult, candidate_columns
 from cvstudio.analysis.results import ModelResult, Request, Results
-from cvstudio.engine.extras import REST
 from cvstudio.i18n import N_, _
 from cvstudio.report.blocks.chart import Chart
 from cvstudio.report.blocks.document import Block, Text
@@ -311,7 +310,7 @@ def _explained(chosen: Chosen, subject: Subject, result: ShapleyResult) -> Expla
 def _shapley_controls(chosen: Chosen, explained: Explained, result: ShapleyResult) -> tuple[Control, Control]:
     names, plan = explained.columns, explained.subject.results.plan
     rows = plan.unedited_rows[plan.task.table_rows[result.explained]] + 1
-    columns = [name for place in explained.order if (name := names[place]) is not None]
+    columns = [name for place in explained.plain or explained.order if (name := names[place]) is not None]
     return (
         pick_column("column", _("Column in detail"), columns, chosen),
         pick("row", _("Row to explain"), [(row, f"{row:,}") for row in rows[:1000].tolist()], chosen),
@@ -336,9 +335,8 @@ def _shapley_blocks(chosen: Chosen, subject: Subject, result: ShapleyResult) -> 
     column, row = _shapley_controls(chosen, explained, result)
     curves, columns = {curve.column: curve for curve in explained.found.curves}, explained.found.columns
     blocks: list[Block] = [summary_chart(explained, result)]
-    order = dict.fromkeys([explained.columns.index(str(column.value)), *explained.order])
-    single = [place for place in order if columns[place] != REST and not task.inputs[explained.inputs[place]].term]
-    for place in single[:_COLUMNS_IN_DETAIL]:
+    first = explained.columns.index(str(column.value))
+    for place in sorted(explained.plain, key=lambda place: place != first)[:_COLUMNS_IN_DETAIL]:
         blocks += [effect_chart(explained, place, curves[columns[place]])] if columns[place] in curves else []
         blocks.append(dependence_chart(explained, place, result))
     line = [value for value, _label in row.options].index(row.value)

@@ -17,7 +17,7 @@ from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.pages.builder import Subject
 from cvstudio.report.pages.column_axes import ColumnAxis
 from cvstudio.report.pages.model.wording import NO_CAUSE, fitted_on, input_name, input_text, prediction_label, sum_label
-from cvstudio.report.sentences.phrases import colour_of, sentences, top_drawn
+from cvstudio.report.sentences.phrases import colour_of, sentences, top_drawn, with_interval
 
 _MOST_COLUMNS, _MOST_STEPS = 15, 10
 _MOST_LEVELS = 6  # of one column, that the legend names
@@ -65,6 +65,12 @@ class Explained(NamedTuple):
         """The first of each column's."""
         return np.unique(column_numbers(self.task)[1], return_index=True)[1][self.found.columns]
 
+    @property
+    def plain(self) -> list[int]:
+        """Those in `order` that have one value in each row, as words and the rest have not."""
+        inputs = self.inputs
+        return [one for one in self.order if self.found.columns[one] != REST and not self.task.inputs[inputs[one]].term]
+
     def label(self, of_prediction: bool = False) -> str:
         results, classes = self.subject.results, self.found.classes
         label = classes[self.output + (len(classes) == 2)] if classes else None
@@ -82,6 +88,13 @@ def _method(found: Explanation) -> str:
     return _("The values are exact, from the equation.")
 
 
+def _alike(values: Floats) -> list[str]:
+    """All as finely as the largest."""
+    largest = number_text(np.abs(values).max())
+    decimals = None if "e" in largest else len(largest.partition(".")[2])
+    return [with_interval(value, None, None, decimals) for value in values.tolist()]
+
+
 def _swarm(values: Floats, width: float) -> Floats:
     """Offsets that spread out the points that would hide each other."""
     bins, offsets = np.floor(values / width), np.zeros(len(values))
@@ -92,7 +105,7 @@ def _swarm(values: Floats, width: float) -> Floats:
 
 def _thirds(task: Task, place: int, rows: np.ndarray) -> np.ndarray:
     values = task.X[rows, place]
-    if place >= task.numeric_inputs or task.inputs[place].term or np.isnan(values).all():
+    if place >= task.numeric_inputs or np.isnan(values).all():
         return np.full(len(rows), 3)
     known = np.sort(values[~np.isnan(values)])
     ranks = (np.searchsorted(known, values) + np.searchsorted(known, values, "right")) / 2 / len(known)
@@ -126,6 +139,8 @@ def summary_chart(explained: Explained, result: ShapleyResult) -> Chart:
         [np.full(len(rows), 1) if is_rest[one] else _thirds(task, inputs[one], rows) for one in top]
     )
     keys = _level_keys(task, {line: inputs[one] for line, one in enumerate(top) if not is_rest[one]}, rows)
+    worded = np.flatnonzero(~is_rest[top] & ~np.isin(top, explained.plain))
+    keys.append(("ink", _("Words"), np.flatnonzero(np.repeat(np.isin(range(len(top)), worded), len(rows)))))
     for _colour, _name, own in keys:
         thirds[own] = -1
     keys[:0] = [(colour, _(name), np.flatnonzero(thirds == third)) for third, (colour, name) in enumerate(_THIRDS)]
@@ -151,7 +166,7 @@ def summary_chart(explained: Explained, result: ShapleyResult) -> Chart:
         names_axis([names[place] for place in top]),
         layers,
         Grid([_("Column"), _("Mean size of the Shapley values")], [[names[one], float(sizes[one])] for one in order]),
-        [(line, number_text(sizes[place])) for line, place in enumerate(top)],
+        list(enumerate(_alike(sizes[top]))),
         height=80 + 30 * len(top),
     )
 
@@ -219,11 +234,9 @@ def waterfall(explained: Explained, line: int, row: Floats, title: str) -> Chart
     base, names, inputs = float(explained.found.base[line, explained.output]), explained.names, explained.inputs
     order = np.lexsort((-np.abs(values), columns == REST))
     top = order[: _MOST_STEPS if len(order) > _MOST_STEPS + 1 else None]
-    # A column of words has many inputs, and no one value.
+    plain = explained.plain
     labels = [
-        names[one]
-        if columns[one] == REST or task.inputs[inputs[one]].term
-        else f"{names[one]} = {input_text(task, inputs[one], row[inputs[one]])}"
+        f"{names[one]} = {input_text(task, inputs[one], row[inputs[one]])}" if one in plain else names[one]
         for one in top
     ]
     steps = values[top]
@@ -250,7 +263,7 @@ def waterfall(explained: Explained, line: int, row: Floats, title: str) -> Chart
         names_axis(labels),
         layers,
         Grid([_("Column"), _("Shapley value")], [[*pair] for pair in zip(labels, steps.tolist(), strict=True)]),
-        [(place, "+" * int(step > 0) + number_text(step)) for place, step in enumerate(steps)],
+        [(place, "+" * int(steps[place] > 0) + text) for place, text in enumerate(_alike(steps))],
         height=80 + 24 * len(steps),
         shows_rows=True,
     )

@@ -59,8 +59,10 @@ def _page(results: Results, chosen: Chosen) -> PageBuilder:
     plan, page = results.plan, PageBuilder(Subject(results, model, metric), _TOPICS)
     page.controls += [which_model, which_metric]
     predictions = out_of_fold(plan, model)
-    first, last = _PARTS[plan.task.target.answer]
-    first(page, predictions, chosen)
+    title, add_first = _FIRST_PARTS[plan.task.target.answer]
+    page.start_part("first", _(title))
+    add_first(page, predictions, chosen)
+    page.start_part("columns", _("Columns and subgroups"))
     if not plan.study.prepare.wavelengths:  # with one wavelength shuffled, a row is no real spectrum
         page.show("importance", _importance_seconds(page.subject))
     if columns := subgroup_columns(plan):
@@ -68,7 +70,11 @@ def _page(results: Results, chosen: Chosen) -> PageBuilder:
         page.show("subgroups", 0, control, column=control.value)
     elif not plan.study.prepare.wavelengths:
         page.show("subgroups", 0)
-    last(page, predictions, chosen)
+    page.start_part("rows", _("Row by row"))
+    if plan.task.target.has_classes:
+        _add_regions(page, chosen)
+    if not plan.task.target.is_censored:
+        page.blocks.append(worst_rows(page.subject, predictions))
     return page
 
 
@@ -97,7 +103,12 @@ def _add_curves(page: PageBuilder, label: int = 1) -> None:
         return
     series = [own.series[0] if one is model else validation_series(own.plan, one) for one in models_to_draw(results)]
     every = Scene(own.plan, series, _("The models on validation rows."), "{}", label)
-    page.blocks += [*curve_charts(own), *(curve_charts(every) if len(series) > 1 else ())]
+    if charts := curve_charts(own):
+        page.start_part("curves", _("Curves"))
+        page.blocks += charts
+    if len(series) > 1:
+        page.start_part("together", _("All the models"))
+        page.blocks += curve_charts(every)
     page.blocks += calibration_grid(every, _("Model"))
 
 
@@ -112,17 +123,8 @@ def _add_follow_up(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) ->
     if not subject.model.is_baseline:
         horizons = validated_horizons(plan, subject.model)
         page.blocks += horizon_blocks(_own_scene(subject), horizons, subject.key("horizons_{}"))
-    _add_curves(page)
     page.blocks += proportionality_grid(plan)
-
-
-def _add_worst_rows(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> None:
-    page.blocks.append(worst_rows(page.subject, predictions))
-
-
-def _add_mistakes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> None:
-    _add_regions(page, chosen)
-    _add_worst_rows(page, predictions, chosen)
+    _add_curves(page)
 
 
 def _add_classes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> None:
@@ -139,6 +141,8 @@ def _add_classes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> N
         page.blocks += [cut_off_grid(subject, scores), confusion_chart(subject, predictions)]
         if has_probabilities and once.counts.all():
             cut_off_blocks(page, predictions, chosen)
+    if not has_probabilities:
+        page.blocks.append(no_probabilities(subject))
     if not once.against_rest(label).counts.all():
         text = _(
             "These curves need validation rows both of “{label}” and of other classes. Use stratified splits, or add "
@@ -150,8 +154,6 @@ def _add_classes(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) -> N
         page.blocks.append(Text(_("The baseline treats all rows alike, so it cannot rank them."), _("No ROC curve")))
     else:
         _add_curves(page, label)
-    if not has_probabilities:
-        page.blocks.append(no_probabilities(subject))
 
 
 def _add_regions(page: PageBuilder, chosen: Chosen) -> None:
@@ -175,9 +177,8 @@ def _importance_seconds(subject: Subject) -> float:
     return float(len(splits) * (one_fit + min(len(column_places(task)), MOST_SHUFFLED) * one_query))
 
 
-# What comes before and after the parts that every kind of target has.
-_PARTS = {
-    "risk": (_add_follow_up, lambda page, predictions, chosen: None),
-    "class": (_add_classes, _add_mistakes),
-    "amount": (_add_residuals, _add_worst_rows),
+_FIRST_PARTS = {
+    "risk": (N_("Risks"), _add_follow_up),
+    "class": (N_("Right and wrong"), _add_classes),
+    "amount": (N_("Errors"), _add_residuals),
 }

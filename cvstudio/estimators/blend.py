@@ -19,7 +19,8 @@ from cvstudio.estimators.inner import (
     weighted_mean,
 )
 
-_PULL_TO_EQUAL = 3  # on the squared distance from equal weights, beside the summed negative log likelihood
+_PULL = 8  # on the squared distance from the usual weights, beside the summed negative log likelihood
+_MERIT_POWER = 4  # a member's usual weight falls with this power of its loss
 _USUAL_MEMBERS = 5  # more have smaller weights, and get a stronger pull
 LEAST_PROBABILITY = 1e-6
 _FORESTS = (ExtraTreesClassifier, RandomForestClassifier)
@@ -32,17 +33,19 @@ def half_a_vote(member: Any) -> float:
 
 def stacking_weights(y: Any, base: Any, departures: Any, w: Any) -> Any:
     """Non-negative stacking (Breiman 1996), for each member's departures from `base` in log probability or amount."""
-    equal, has_classes = np.full(len(departures), 1 / len(departures)), departures.ndim == 3
-    strength = _PULL_TO_EQUAL * max(1, len(equal) / _USUAL_MEMBERS) ** 2
+    has_classes, strength = departures.ndim == 3, _PULL * max(1, len(departures) / _USUAL_MEMBERS) ** 2
     if has_classes:
         truth = np.eye(len(base))[y] * w[:, None]
+        losses = -(truth * log_softmax(base + departures, axis=2)).sum(axis=(1, 2))
     else:
+        losses = weighted_mean((base + departures - y).T ** 2, w)
         # In units of the best member's error, half a squared error is a negative log likelihood.
-        error = max(np.sqrt(weighted_mean((base + departures - y).T ** 2, w).min()), 1e-4 * y.std()) or 1
+        error = max(np.sqrt(losses.min()), 1e-4 * y.std()) or 1
         truth, departures = np.sqrt(w) * (y - base) / error, np.sqrt(w) * departures / error
+    usual = softmax(-_MERIT_POWER * np.log(losses.clip(1e-300)))
 
     def objective(weights: Any) -> tuple[float, Any]:
-        scores, pull = np.tensordot(weights, departures, 1), weights - equal
+        scores, pull = np.tensordot(weights, departures, 1), weights - usual
         if has_classes:
             logs = log_softmax(base + scores, axis=1)
             loss, slopes = -np.vdot(truth, logs), np.exp(logs) * w[:, None] - truth
@@ -51,8 +54,8 @@ def stacking_weights(y: Any, base: Any, departures: Any, w: Any) -> Any:
         gradient = np.tensordot(departures, slopes, slopes.ndim) + 2 * strength * pull
         return loss + strength * pull @ pull, gradient
 
-    bounds = [(0, None)] * len(equal)
-    return minimize(objective, equal, method="L-BFGS-B", jac=True, bounds=bounds, options={"ftol": 1e-13}).x
+    bounds = [(0, None)] * len(usual)
+    return minimize(objective, usual, method="L-BFGS-B", jac=True, bounds=bounds, options={"ftol": 1e-13}).x
 
 
 class Blend(BaseEstimator):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import NearestNeighbors
 
 from cvstudio.data.task import Indices
 from cvstudio.planning.detect.columns import Floats, Mask, as_matrix, named, sample_rows, spread
@@ -62,17 +63,22 @@ def _lined_up(frame: pd.DataFrame, classes: list[Indices]) -> Indices:
     finest = np.argsort(rounding, kind="stable")[: min(MOST_COLUMNS, (rounding <= COARSEST_ROUNDING).sum())]
     if len(finest) < FEWEST_COLUMNS:
         return none
-    points = as_matrix(frame[[columns[place] for place in full[finest]]])
-    points = np.nan_to_num(points - sample[:, full[finest]].mean(axis=0)) / units[finest]
+    chosen, centre = frame[[columns[place] for place in full[finest]]], sample[:, full[finest]].mean(axis=0)
+
+    def points_of(rows: Indices) -> Floats:
+        points = np.subtract(as_matrix(chosen, rows), centre, order="C")
+        points[np.isnan(points)] = 0
+        return np.divide(points, units[finest], out=points)
+
     error = max(float(np.linalg.norm(rounding[finest])), 1e-5)
-    screens = [_examined(points[rows], sample_rows(len(rows), SCREENED_ROWS), error) for rows in classes]
+    screens = [_examined(points_of(rows), sample_rows(len(rows), SCREENED_ROWS), error) for rows in classes]
     by_chance = min(np.mean(screen.lines > 0) for screen in screens)
     found = [none]
     for rows, screen in zip(classes, screens, strict=True):
         # Real rows that line up by chance miss narrowly far more often than they hit.
         is_exact = screen.lines.sum() >= 2 * screen.near_misses
         if is_exact and np.mean(screen.lines > 0) >= LEAST_SHARE + 8 * by_chance:
-            examined = _examined(points[rows], np.arange(len(rows)), error)
+            examined = _examined(points_of(rows), np.arange(len(rows)), error)
             found.append(rows[(examined.lines > 0) | examined.touching])
     return np.sort(np.concatenate(found))
 
@@ -92,10 +98,12 @@ class _Examined(NamedTuple):
 
 
 def _examined(points: Floats, rows: Indices, error: float) -> _Examined:
-    count, lengths = min(NEIGHBOURS, len(points)), (points**2).sum(axis=1)
+    # A tree repays its building only for many rows, whose search would otherwise grow with their square.
+    method = "brute" if len(rows) <= SCREENED_ROWS else "kd_tree"
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(points)), algorithm=method).fit(points)
     lines, near_misses, touching = [], 0, []
-    for part in np.array_split(rows, min(len(rows), 1 + len(rows) * max(len(points), count**2) // _CELLS_AT_ONCE)):
-        near = np.argpartition(lengths - 2 * points[part] @ points.T, count - 1, axis=1)[:, :count]
+    for part in np.array_split(rows, min(len(rows), 1 + len(rows) * NEIGHBOURS**2 // _CELLS_AT_ONCE)):
+        near = search.kneighbors(points[part], return_distance=False)
         steps = points[near] - points[part, None]
         is_apart = np.linalg.norm(steps, axis=2) > APART * error
         touching.append((~is_apart & (near < part[:, None])).any(axis=1))

@@ -21,6 +21,7 @@ _HEADERS = (
 )
 # Signed numbers and bare signs such as "+" or "--" are data that no spreadsheet can run.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![-+\d\s.,%/]*$|[\d.,]+[eE][-+]?\d+$))")
+_SIGNS_AND_DIGITS = re.compile(r"[-+0-9.,]*")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?")
 
 
@@ -46,20 +47,24 @@ def translated_header(english: str) -> str:
 def write_predictions(predicted: Predicted, path: Path, in_english: bool = False) -> None:
     """Scripts rely on the command line's headers, so those are `in_english`."""
     frame = predicted.frame if in_english else predicted.with_headers(translated_header)
-    headers, lines = list(frame.columns), frame.to_numpy(object).tolist()
+    headers, cells = list(frame.columns), frame.to_numpy(object)
     if path.suffix.lower() == ".xlsx":
-        if len(lines) > MOST_LINES or len(headers) > MOST_COLUMNS:
+        if len(cells) > MOST_LINES or len(headers) > MOST_COLUMNS:
             raise InputError(message("These predictions do not fit in an Excel sheet. Save them as a .csv file."))
-        write_grid(Grid(headers, [[*map(_as_number, line)] for line in lines], _("Predictions")), path)
+        write_grid(Grid(headers, [[*map(_as_number, line)] for line in cells.tolist()], _("Predictions")), path)
         return
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel-tab" if path.suffix.lower() == ".tsv" else "excel")
-    writer.writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in line]
-        for line in (headers, *lines)
-    )
+    writer.writerows([_as_text(headers), *zip(*map(_as_text, cells.T.tolist()), strict=True)])
     # Excel reads other scripts as UTF-8 only after a byte order mark.
     write_file(path, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+
+
+def _as_text(cells: list[Cell]) -> list[Cell]:
+    """With a quote before whatever a spreadsheet would run. One look clears a whole column of numbers."""
+    if _SIGNS_AND_DIGITS.fullmatch("".join([cell for cell in cells if isinstance(cell, str)])):
+        return cells
+    return [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells]
 
 
 def _as_number(cell: Cell) -> Cell:

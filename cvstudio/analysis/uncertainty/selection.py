@@ -69,14 +69,14 @@ def best_of(results: Results) -> Best | None:
     own = ranked_estimates(results)[winner.id]
     clear = {one.b for one in results.comparisons if one.a == winner.id and one.distinct}
     low, high = own.shown(_ends(own, choice))
-    if baseline and baseline.id in clear:  # then so are the baselines that rank below it
-        clear |= {model.id for model in ranked if model.is_baseline}
     unclear = [model for model in ranked[1:] if model.id not in clear]
     # A baseline's interval can be a single point, which says nothing against the others.
     near = {model.id for model in unclear}
     if not winner.is_baseline:
         near = _within_interval(results.plan, winner, unclear, (low, high))
-    tied = [model for model in unclear if model.id in near or model.is_baseline]
+    # Whatever beats the best baseline is no equal of a lesser one.
+    is_beaten = baseline is not None and baseline.id in clear
+    tied = [model for model in unclear if (not is_beaten if model.is_baseline else model.id in near)]
     growth = error_growth(results.plan, winner)
     return Best(
         winner.id,
@@ -90,8 +90,8 @@ def best_of(results: Results) -> Best | None:
         ).id,
         max(1, _options(results)),
         [model.id for model in tied],
-        None if baseline is None or all(model.is_baseline for model in ranked) else baseline.id in clear,
-        [model.id for model in unclear if model.id not in near and not model.is_baseline],
+        None if baseline is None or all(model.is_baseline for model in ranked) else is_beaten,
+        [model.id for model in unclear if model.id not in {one.id for one in tied}],
         growth=growth,
     )
 

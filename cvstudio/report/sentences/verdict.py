@@ -114,6 +114,8 @@ def _expectation(results: Results, score: str) -> str:
 
 
 def _ranking(results: Results, best: Best) -> str:
+    if best.beats_baseline and sum(model.is_baseline for model in results.ranked) > 1:
+        return _("{model} ranks first and clearly beats the best baseline.", model=results.name_of(best.model))
     if best.beats_baseline:
         return _("{model} ranks first and clearly beats the baseline.", model=results.name_of(best.model))
     return _("{model} ranks first.", model=results.name_of(best.model))
@@ -127,10 +129,12 @@ def _lead(results: Results, best: Best) -> str:
     pair = next(one for one in results.comparisons if (one.a, one.b) == (best.model, baseline.id))
     lead, (least, most) = abs(pair.difference), sorted(abs(end or 0) for end in (pair.low, pair.high))
     if metric.shape != "ratio" or metric.better != "lower":
-        return _("On the same rows, the winner leads the baseline by {lead}.", lead=with_interval(lead, least, most))
+        by = with_interval(lead, least, most)
+        return _("On the same rows, the winner leads {model} by {lead}.", model=baseline.name, lead=by)
     share, low, high = (of_100(min(1, part / estimate_of(metric, baseline))) for part in (lead, least, most))
     return _(
-        "On the same rows, the winner's error is {share}% ({low}–{high}%) below the baseline's.",
+        "On the same rows, the winner's error is {share}% ({low}–{high}%) below that of {model}.",
+        model=baseline.name,
         share=share,
         low=low,
         high=high,

@@ -47,7 +47,7 @@ class Predicted:
         return self.with_headers(str)
 
     def with_headers(self, header_for: Callable[[str], str]) -> pd.DataFrame:
-        frame = self.cells.copy()
+        frame = self.cells.copy(deep=False)
         for english, values in self.added.items():
             header = header_for(english)
             while header in frame:

@@ -159,11 +159,10 @@ def read_cells(path: Path, read: Read = _GUESS_ALL, like: Table | None = None) -
         return values.astype(object).map(_as_written).astype(object)
     with _plain_errors(path):
         cutting = cut_table(path, read, _kinds_like(like) if like else {}, like, verbatim=True)
-    columns = {
-        name: cells.spread(np.array([_as_written(cell) for cell in cells.values.tolist()], dtype=object))
-        for name, cells in cutting.columns.items()
-    }
-    return pd.DataFrame(columns, dtype=object)
+    columns = np.array([cells.spread(cells.values) for cells in cutting.columns.values()], dtype=object)
+    if pd.api.types.infer_dtype(columns.ravel(), skipna=False) != "string":
+        columns = np.frompyfunc(_as_written, 1, 1)(columns)
+    return pd.DataFrame(columns.T, columns=list(cutting.columns), dtype=object, copy=False)
 
 
 def _as_written(cell: Cell) -> str | float | int:

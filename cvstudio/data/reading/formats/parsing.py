@@ -52,6 +52,8 @@ class Parser:
 
     def _parsed(self, block: bytes) -> dict[int, Cells]:
         # Text is not read as "category": pandas would turn levels such as 007 and TRUE into numbers and booleans.
+        if len(self.as_text) == self.width:
+            return self._read(block, dtype=object, na_filter=False)
         if self.width < _WIDE:
             gaps = {at: self.gaps for at in range(self.width) if at not in self.as_text}
             return self._read(block, na_values=gaps, dtype=dict.fromkeys(self.as_text, object))

@@ -12,7 +12,8 @@ from cvstudio.analysis.model.kept import kept_equation
 from cvstudio.cli.catalog_checks import TWO_FOLDS, Check, require, run_in_window
 from cvstudio.engine.progress import Watch
 from cvstudio.gui.shell.robot import Robot
-from cvstudio.report.calculators.excel import why_no_workbook, write_calculator
+from cvstudio.report.calculators import why_no_workbook
+from cvstudio.report.calculators.excel import write_calculator
 from cvstudio.report.calculators.web import write_web_calculator
 
 _ROWS = 120

@@ -17,7 +17,6 @@ os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 # Loading makes many objects and no garbage, and looking for some would take a sixth of its time.
 gc.disable()
 
-import lightgbm  # noqa: E402, F401
 import sklearn.ensemble  # noqa: E402, F401
 
 from cvstudio.engine.fitting import run_fits  # noqa: E402, F401

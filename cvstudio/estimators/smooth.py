@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import BSpline
+from scipy.interpolate import BSpline, make_interp_spline
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from cvstudio.estimators.fences import Fences
@@ -74,13 +74,16 @@ class AdditiveSplines(BasisModel):
         self.cv = cv
 
     def _learn_basis(self, X: Any, y: Any, w: Any) -> None:
-        self.knots_ = {}
+        self.knots_, self.levels_ = {}, {}
         shares = np.linspace(0, 1, self.n_knots)
         for place, column in enumerate(np.sort(X, axis=0).T):
             values = column[np.append(True, column[1:] > column[:-1])]
             if len(values) > 2:
                 # Halfway to the quantiles of the distinct values, so that a common value does not take every knot.
                 self.knots_[place] = (_quantiles(column, shares) + _quantiles(values, shares)) / 2
+            # As in a designed experiment. Uneven levels would swing a parabola far beyond them.
+            if len(values) == 3 and np.ptp(np.diff(values)) <= np.ptp(values) / 2:
+                self.levels_[place] = values
         # The line alone must carry a trend, because the bends are level beyond their knots.
         self.slopes_ = {}
         for place in self.knots_:
@@ -89,7 +92,10 @@ class AdditiveSplines(BasisModel):
 
     def _bends(self, X: Any, place: int) -> Any:
         places = np.arange(self.n_knots) / (self.n_knots - 1)
-        return spline_bends(self.n_knots)(np.interp(X[:, place], self.knots_[place], places))
+        levels, knots = self.levels_.get(place), self.knots_[place]
+        bends = spline_bends(self.n_knots)(np.interp(X[:, place] if levels is None else levels, knots, places))
+        # Between three levels, the parabola through them shows the optimum, where the penalty would leave a kink.
+        return bends if levels is None else make_interp_spline(levels, bends, 2)(X[:, place].clip(knots[0], knots[-1]))
 
     def basis(self, X: Any) -> Any:
         curves = (

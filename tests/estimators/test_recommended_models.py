@@ -1,5 +1,7 @@
 """The recommended models and the members of the blend, on tables that are awkward for them."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,7 @@ from sklearn.linear_model import Ridge
 
 from cvstudio.estimators.gaussian_process import GaussianProcess, evidence_loss
 from cvstudio.estimators.random_trees import RandomTreesClassifier, RandomTreesRegressor
-from cvstudio.estimators.smooth import KernelRegressor
+from cvstudio.estimators.smooth import KernelRegressor, SplineRegressor
 from tests.estimators.test_against_libraries import answers, table
 from tests.support import models, plan_of, results_of
 
@@ -118,3 +120,10 @@ def test_a_gaussian_process_finds_the_columns_that_count():
     model = GaussianProcess().fit(X[:200], y[:200])
     assert model.scale_[:3].min() > 3 * model.scale_[5:].max() and model.score(X[200:], y[200:]) > 0.96
     assert GaussianProcess().fit(X[:9], np.ones(9)).predict(X[9:12]) == pytest.approx(1)
+
+
+def test_splines_find_an_optimum_between_three_levels():
+    X = np.tile(np.array(list(product((150.0, 165, 180), (1, 2, 3)))), (4, 1))
+    y = X[:, 1] - (X[:, 0] - 160) ** 2 / 20 + np.random.default_rng(0).normal(0, 0.2, len(X))
+    fine = np.column_stack([np.linspace(150, 180, 61), np.full(61, 2)])
+    assert fine[SplineRegressor(cv=4).fit(X, y).predict(fine).argmax(), 0] == pytest.approx(160, abs=0.5)

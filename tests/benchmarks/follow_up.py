@@ -2,16 +2,17 @@
 
 python -m tests.benchmarks.follow_up PEERS_PYTHON [ROWS | TABLE:TARGET | horizons]...
 
-Times are the CPU seconds of whole processes. scikit-survival is GPL, so it lives in an environment of its own.
+Times are those of whole processes, with all cores. scikit-survival is GPL, so it has an environment of its own.
 """
 
 import json
 import pickle
-import resource
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -37,10 +38,11 @@ def peer(file):
             totals += [score(y[held], inner.predict(X[held], alpha)) for alpha in whole.alphas_]
         return whole.predict(new, whole.alphas_[totals.argmax()])
 
+    forest = RandomSurvivalForest(random_state=0, low_memory=True, n_jobs=-1)
     fits = {
         "cox": lambda X, y, new: CoxPHSurvivalAnalysis(1e-4, ties="efron").fit(X, y).predict(new),
         "lasso": lasso,
-        "forest": lambda X, y, new: RandomSurvivalForest(random_state=0, low_memory=True).fit(X, y).predict(new),
+        "forest": lambda X, y, new: forest.fit(X, y).predict(new),
     }
     *parts, splits = pickle.loads(Path(file).read_bytes())
     X, event, time = map(np.array, parts)
@@ -55,11 +57,10 @@ def peer(file):
 
 def timed(command, most_seconds=None):
     """The output is empty if it was stopped."""
-    limit = most_seconds and (lambda: resource.setrlimit(resource.RLIMIT_CPU, (round(most_seconds),) * 2))
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit)
-    assert done.returncode <= 0, done.stderr
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, done.stdout
+    started, output = perf_counter(), ""
+    with suppress(subprocess.TimeoutExpired):
+        output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=most_seconds).stdout
+    return perf_counter() - started, output
 
 
 def synthetic(rows, path):
@@ -74,7 +75,7 @@ def synthetic(rows, path):
 
 def ours(study, table, target, more=""):
     study.write_text(f"[data]\nfile = {json.dumps(str(table))}\ntarget = {json.dumps(target)}\n{more}")
-    seconds, output = timed([sys.executable, "-m", "cvstudio", "run", study, "--json", "--no-cache", "--workers", "1"])
+    seconds, output = timed([sys.executable, "-m", "cvstudio", "run", study, "--json", "--no-cache"])
     models = json.loads(output)["models"]
     return seconds, {one["kind"]: round(one["scores"]["concordance"]["estimate"], 3) for one in models}
 

@@ -1,6 +1,6 @@
 """CV Studio beside scikit-learn and dask-ml, checking that their scores agree.
 
-python -m tests.benchmarks.speed [--csv FILE --target COLUMN] [--only TEXT] [--cpu]
+python -m tests.benchmarks.speed [--csv FILE --target COLUMN] [--only TEXT]
 """
 
 import argparse
@@ -35,7 +35,7 @@ TOLERANCE = 1e-6
 
 class Bench:
     def __init__(self, options, engine):
-        self.options, self.engine, self.jobs = options, engine, 1 if options.cpu else -1
+        self.options, self.engine, self.jobs = options, engine, -1
         self.disagreements = []
         self.table = cache(self._table)
 
@@ -56,16 +56,13 @@ class Bench:
     def wants(self, *labels):
         return re.search(self.options.only, " ".join(labels), re.IGNORECASE)
 
-    def clock(self):
-        return sum(os.times()[2:4]) + time.process_time() if self.options.cpu else time.perf_counter()
-
     def timed(self, way):
         """The scores, and the least time of as many runs, up to three, as start within a second."""
         times = []
         while len(times) < 3 and sum(times) < 1:
-            started = self.clock()
+            started = time.perf_counter()
             scores = way()
-            times.append(self.clock() - started)
+            times.append(time.perf_counter() - started)
         return scores, min(times)
 
     def line(self, group, job, rows, ways):
@@ -146,8 +143,7 @@ def whole_processes(bench):
         )
 
     def ours(study):
-        workers = ["--workers", 1] if bench.options.cpu else []
-        results = printed("-m", "cvstudio", "run", study, "--json", "--no-cache", *workers)
+        results = printed("-m", "cvstudio", "run", study, "--json", "--no-cache")
         return fmean(results["models"][0]["scores"]["roc_auc"]["folds"])
 
     def tuned(kind, *names, **space):
@@ -182,14 +178,13 @@ def main():
     parser.add_argument("--csv", type=Path, help="also time a table of your own, whose target has two classes")
     parser.add_argument("--target", default="y")
     parser.add_argument("--only", default="", help="a regular expression for the group, job or table")
-    parser.add_argument("--cpu", action="store_true", help="count CPU time on one core, for a busy machine")
     options, started = parser.parse_args(), time.perf_counter()
     warnings.simplefilter("ignore")
 
     from cvstudio.engine.engine import Engine
-    from cvstudio.engine.workers import Processes, ThisThread
+    from cvstudio.engine.workers import Processes
 
-    class Forgetful(ThisThread if options.cpu else Processes):
+    class Forgetful(Processes):
         def holding(self, dataset):
             """Under a new name each time, so that no run finds the rows prepared by the last."""
             return super().holding(replace(dataset, key=uuid.uuid4().hex))

@@ -30,8 +30,9 @@ def draw_flows(canvas: Canvas, flows: Sequence[Flow], width: float) -> float:
 
 
 def _draw_flow(canvas: Canvas, flow: Flow, left: float, top: float, width: float) -> float:
-    stem, main = left + _TRUNK * width / 2, _TRUNK * width
-    y = trunk_top = _box(canvas, flow.start, left, top, main)
+    main = _TRUNK * width
+    stem = left + (width if flow.parts and not flow.left_out else main) / 2
+    y = trunk_top = _box(canvas, flow.start, stem - main / 2, top, main)
     if flow.left_out:
         edge = stem + 2 * _GAP
         bottom = _box(canvas, flow.left_out, edge, y + _GAP / 2, left + width - edge, anchor=0)
@@ -39,7 +40,7 @@ def _draw_flow(canvas: Canvas, flow: Flow, left: float, top: float, width: float
         _arrow(canvas, stem, middle, edge, middle)
         y = bottom - _GAP / 4
     _arrow(canvas, stem, trunk_top, stem, y + _GAP)
-    y = _box(canvas, flow.used, left, y + _GAP, main)
+    y = _box(canvas, flow.used, stem - main / 2, y + _GAP, main)
     if not flow.parts:
         return y
     each = (width - _GAP * (len(flow.parts) - 1)) / len(flow.parts)

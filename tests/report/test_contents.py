@@ -154,4 +154,4 @@ def test_the_verdict_names_the_winners_own_score_where_the_headline_differs():
     results = results_of("synthetic_sales", models=models("linear", "knn", "tree"), splitter={"kind": "time_series"})
     own = results.ranked[0].scores[results.plan.metric.key].estimate
     assert results.best.estimate > own + 1
-    assert f"Without that allowance, it scored {own:.0f}." in verdict(results).details
+    assert f"Without that allowance, it scored {own:.0f}," in verdict(results).details

@@ -132,7 +132,7 @@ class QuestionCard(QFrame):
             if len(plan.basis.uses) > 1 or self.columns is None:
                 self.uses = Uses(self._editor, plan.basis)
                 halves.addWidget(self.uses, 5)
-            else:
+            if halves.count() == 1:
                 halves.addStretch(5)
         shown = [question for question in plan.questions if self._is_unfolded or not question.answered]
         self.lines = [QuestionLine(question, self._bench.mend) for question in shown]

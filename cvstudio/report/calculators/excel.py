@@ -204,7 +204,7 @@ class _Calculator:
             check = f'IF(SUM({chosen})=0,{warning},"")'
         else:
             sheet.write_number(line, 1, value + shift, look)
-            sheet.write_string(line, 2, range_text(self.plan, field))
+            sheet.write_string(line, 2, range_text(self.plan, field), self.book.add_format({"indent": 1}))
             outside = f"OR({cell}<{field.low + shift!r},{cell}>{field.high + shift!r})"
             warning, refusal = _quoted(_("Outside the training range")), _quoted(_("Not a number"))
             check = f'IF(ISNUMBER({cell}),IF({outside},{warning},""),{refusal})'

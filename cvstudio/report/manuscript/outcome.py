@@ -97,6 +97,7 @@ def results_blocks(results: Results, displays: Displays) -> list[Block]:
         *_ranking(results),
         *_rivals(results),
         *_optimism(results, displays),
+        *_cut_off(results),
         *validation_sentences(results),
         displays.pointer("validation"),
     ]
@@ -119,7 +120,10 @@ def results_blocks(results: Results, displays: Displays) -> list[Block]:
     if model and displays.of("model"):
         about = _("The following describes {model}.", model=model.name)
         blocks += [
-            Text(sentences(about, *_equation(results, model, displays), displays.pointer("model")), _("The model")),
+            Text(
+                sentences(about, *_equation(results, model, displays), displays.pointer("model")),
+                _("The model"),
+            ),
             *displays.of("model"),
         ]
     return blocks
@@ -265,6 +269,11 @@ def _rivals(results: Results) -> Iterator[str]:
             p = None if pair.p_holm is None else _("adjusted {p}", p=p_statement(pair.p_holm))
             text = validation_difference(results, one, pair, named=True)
             yield _difference(results, one, other, text, p)
+
+
+def _cut_off(results: Results) -> Iterator[str]:
+    if (model := results.chosen) and model.cut_off is not None:
+        yield _("The chosen model's cut-off for new rows was {cut_off:.3g}.", cut_off=model.cut_off)
 
 
 def _optimism(results: Results, displays: Displays) -> Iterator[str]:

@@ -13,6 +13,7 @@ from cvstudio.report.blocks.grid import Cell
 from cvstudio.script_library.columns import since_1970
 
 _MOST_POINTS = 1500
+_FEW_VALUES = 6
 _DAY = 86_400
 
 
@@ -39,6 +40,16 @@ class ColumnAxis:
     def of_rows(self, rows: Indices) -> Floats:
         values = self._task.frame[self._column].iloc[rows]
         return np.asarray(since_1970(values, "s") if self._is_date else values, float)
+
+    def gaps_note(self, rows: Indices) -> str:
+        """For a curve through a column that takes few values, as in a designed experiment."""
+        count = self._task.frame[self._column].iloc[rows].nunique()
+        text = _(
+            "The table has only {count} values of “{column}”. Between them the model guesses, so try a peak out.",
+            count=count,
+            column=self._column,
+        )
+        return text * (2 < count <= _FEW_VALUES)
 
     def cells(self, positions: Floats) -> list[Cell]:
         if not self._is_date:

@@ -43,9 +43,7 @@ def reliability_view(results: Results, model: ModelResult, analyses: Container[s
     ):
         if analyses is not None and analysis not in analyses:
             continue
-        if results.plan.task.calendar and analyses:
-            blocks.append(Text(_("It treats rows as separate cases, so it does not apply to a forecast."), title))
-        elif done := computed(results, analysis, model):
+        if done := computed(results, analysis, model):
             blocks += [Text(str(done.error), title)] if done.error else shown(results, model, done.value, title)
         elif (
             results.complete and not model.is_baseline and not (analysis == "optimism" and why_unsuited(results, model))

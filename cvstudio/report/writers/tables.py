@@ -42,7 +42,7 @@ def printed(grid: Grid) -> PrintedTable:
 
 def character_width(text: str) -> float:
     """Roughly, in widths of a digit."""
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+    return sum(2 if east_asian_width(character) in "WF" else 1.4 if character.isupper() else 1 for character in text)
 
 
 def page_parts(table: PrintedTable, measure: Callable[[str], float], room: float) -> list[dict[int, float]]:

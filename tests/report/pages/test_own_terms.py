@@ -14,6 +14,7 @@ from cvstudio.engine.workers import ThisThread
 from cvstudio.project.options import ReportOptions
 from cvstudio.report.blocks.chart import Chart, Line
 from cvstudio.report.calculators.excel import write_calculator
+from cvstudio.report.contents import build_document
 from cvstudio.report.methods import methods_blocks
 from cvstudio.report.pages.bias_variance import bias_variance_view
 from cvstudio.report.pages.model import model_view
@@ -148,3 +149,24 @@ def test_the_predictions_come_in_parts_that_hold_every_block():
     view = predictions_view(study_of("two", models=models("logistic", "tree")), {})
     assert [part.key for part in view.parts] == ["first", "curves", "together", "columns", "rows"]
     assert [place for part in view.parts for place in part.blocks] == list(range(len(view.blocks)))
+
+
+def test_a_curve_through_three_settings_says_that_it_guesses_between_them():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"heat": random.choice([120, 150, 180], 60), "time": random.random(60)})
+    frame["y"] = frame.time - ((frame.heat - 165) / 20) ** 2
+    view = full_view(results_of(frame, data={"group": "", "time": ""}, models=models("polynomial"), splitter=FOLDS))
+    assert ["only 3 values" in chart(view, key).caption for key in ("effect_1", "effect_2", "surface")] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_scores_under_a_rule_are_not_said_to_be_at_one_cut_off():
+    results = study_of("two", decision={"threshold": "youden"})
+    view, paper = predictions_view(results, {}), build_document(results, ReportOptions(manuscript=True))
+    assert any(
+        f"for new rows was {results.chosen.cut_off:.3g}." in getattr(block, "text", "") for block in paper.blocks
+    )
+    assert "cut-off" not in view.blocks[0].title and "each split's own" in chart(view, "threshold").caption

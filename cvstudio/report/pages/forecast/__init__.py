@@ -95,6 +95,7 @@ _VIEWS: dict[str, _View] = {
     "scores": _scores,
     "predictions": _predictions,
     "model": _model,
+    "ways_to_split": _inapplicable(N_("Other ways to split treat rows as separate cases, and not as a series.")),
     "learning": _inapplicable(
         N_(
             "A learning curve trains on samples of the rows, which would tear holes in a series. The Scores page "

@@ -191,13 +191,16 @@ def effect_chart(explained: Explained, place: int, curve: Curve) -> Chart:
     if curve.values is not None:
         across, cells = curve.values, curve.values.tolist()
     means, colour, label = curve.means[:, explained.output], colour_of(subject.model), explained.label(True)
-    is_number = source < task.numeric_inputs
+    is_number, rows = source < task.numeric_inputs, subject.results.plan.development
     return Chart(
         subject.key("effect", curve.column + 1),
         _("The effect of “{column}”", column=name),
-        _(
-            "The mean prediction of {model} for typical rows, if all had this value. Some may then be unrealistic.",
-            model=subject.model.name,
+        sentences(
+            _(
+                "The mean prediction of {model} for typical rows, if all had this value. Some may then be unrealistic.",
+                model=subject.model.name,
+            ),
+            ColumnAxis(task, task.inputs[source].column).gaps_note(rows) if curve.values is not None else "",
         ),
         axis,
         Axis(label),

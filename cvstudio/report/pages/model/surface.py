@@ -33,6 +33,7 @@ def surface_blocks(chosen: Chosen, subject: Subject, found: SurfaceResult) -> li
             model=subject.model.name,
             rows=found.rows,
         ),
+        *(axis.gaps_note(plan.development) for axis in (across, up)),
         _(NO_CAUSE),
     )
     cells = zip(across.cells(np.tile(x, len(y))), up.cells(np.repeat(y, len(x))), means.ravel().tolist(), strict=True)

@@ -7,10 +7,12 @@ from cvstudio.analysis.predictions.probabilities import one_against_rest
 from cvstudio.analysis.validation.scoring import defined
 from cvstudio.catalog.metrics import METRICS
 from cvstudio.i18n import _
+from cvstudio.naming import column_label
 from cvstudio.report.blocks.chart import Axis, Cells, Chart
 from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.blocks.grid import Cell, Grid
 from cvstudio.report.pages.builder import Subject
+from cvstudio.report.sections.exploring import value_text
 from cvstudio.report.sentences.cut_off import cut_off_sentence
 from cvstudio.report.sentences.phrases import sentences
 
@@ -100,6 +102,9 @@ def worst_rows(subject: Subject, predictions: OutOfFold) -> Block:
         return Text(_("{model} got every validation row right.", model=subject.model.name), title)
     rows, truth = task.table_rows[predictions.rows[order]], predictions.once.truth[order]
     columns: dict[str, list[Cell]] = {_("Row"): (subject.results.plan.unedited_rows[rows] + 1).tolist()}
+    data = subject.results.plan.study.data
+    for name in filter(None, (data.group, data.series, data.time)):
+        columns[column_label(name)] = [*map(value_text, task.frame[name].iloc[predictions.rows[order]])]
     if task.target.has_classes:
         columns[_("Actual class")] = [task.classes[label] for label in truth]
         columns[_("Predicted class")] = [task.classes[label] for label in missed.predicted[order]]

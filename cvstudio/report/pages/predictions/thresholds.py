@@ -71,9 +71,13 @@ def _chart(subject: Subject, every: PredictionSet, rows: int, in_use: float) -> 
     return Chart(
         subject.key("threshold"),
         _("Missed: {missed:,}. False alarms: {false:,}", **_mistakes(every, rows)),
-        _(
-            "What other cut-offs would give when looking for “{label}”. The line marks the one in use.",
-            label=subject.results.plan.task.classes[every.positive],
+        sentences(
+            _(
+                "What other cut-offs would give when looking for “{label}”. The line marks the one in use.",
+                label=subject.results.plan.task.classes[every.positive],
+            ),
+            _("The counts come from each split's own cut-off, so they need not match the curves at the line.")
+            * _follows_rule(subject),
         ),
         Axis(_("Cut-off"), limits=(0, 1)),
         Axis(_("Score"), limits=UNIT),
@@ -88,19 +92,26 @@ def _chart(subject: Subject, every: PredictionSet, rows: int, in_use: float) -> 
     )
 
 
-def cut_off_grid(subject: Subject, scores: Mapping[str, Score], caption: str = "") -> Grid:
-    """`scores` has each of CUT_OFF_METRICS."""
+def _follows_rule(subject: Subject) -> bool:
+    return not isinstance(subject.results.plan.task.cut_off, float | None)
+
+
+def cut_off_grid(subject: Subject, scores: Mapping[str, Score], test_rows: str = "") -> Grid:
+    """`scores` has each of CUT_OFF_METRICS. They are of validation, unless a sentence names the `test_rows`."""
     task, cut_off = subject.results.plan.task, cut_off_of(subject.results.plan.task, subject.model)
-    label = task.classes[task.positive or 0]
+    label, are_means = task.classes[task.positive or 0], not test_rows and len(subject.results.plan.splits) > 1
     return Grid(
         [_("Metric"), _("Estimate"), _("Low"), _("High")],
         [[_(METRICS[key].label), scores[key].estimate, scores[key].low, scores[key].high] for key in CUT_OFF_METRICS],
         _("Finding “{label}”", label=label)
-        if cut_off is None
+        if cut_off is None or (_follows_rule(subject) and not test_rows)
         else _("Finding “{label}” at a cut-off of {cut_off:.3g}", label=label, cut_off=cut_off),
         sentences(
-            _("{model}, with 95% intervals.", model=subject.model.name),
-            caption,
+            sentences(test_rows, _("Scores with their 95% intervals."))
+            if test_rows
+            else _("{model}, with 95% intervals.", model=subject.model.name),
+            _("As a mean over the splits, a figure can differ a little from what the counts give.")
+            * (are_means and not scores["precision"].pooled),
             cut_off_sentence(task),
             chosen_cut_off_sentence(task, subject.model),
         ),

@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QColor,
     QDesktopServices,
     QImage,
+    QTextBlock,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -53,6 +54,10 @@ def _fitted(picture: Path, density: float) -> QImage:
     fitted = QImage(picture).scaledToWidth(round(_PICTURE_WIDTH * density), smooth)
     fitted.setDevicePixelRatio(density)
     return fitted
+
+
+def _is_code(block: QTextBlock) -> bool:
+    return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)
 
 
 class _Browser(QTextBrowser):
@@ -102,8 +107,11 @@ class _Browser(QTextBrowser):
                 spacing.setTopMargin(18)
                 if "-".join(re.findall(r"\w+", block.text().lower())) == address.fragment():
                     wanted = block
-            if not (cursor.currentTable() or block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)):
-                spacing.setBottomMargin(4 if block.textList() else 9)
+            if _is_code(block):
+                spacing.setBackground(QColor(current_theme().note_tint))
+                spacing.setBottomMargin(0 if _is_code(block.next()) else 9)
+            elif not cursor.currentTable():
+                spacing.setBottomMargin(4 if block.next().textList() else 9)
             cursor.mergeBlockFormat(spacing)
             block = block.next()
         for frame in self.document().rootFrame().childFrames():

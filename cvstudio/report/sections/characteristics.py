@@ -288,7 +288,9 @@ def _by_cohort(results: Results, options: ReportOptions) -> Grid:
         table.add(str(name), [str(own), *[_("locked") if own else ""] * (len(sets) - 1)])
     return table.grid(
         "characteristics_by_cohort",
-        _("Characteristics by cohort") if contrasts else _("Characteristics of the rows"),
+        _("Characteristics by cohort")
+        if contrasts and (plan.test_table or options.manuscript)
+        else _("Characteristics of the rows"),
         _("Each cohort's is against the development rows.") * (len(contrasts) > 1),
         note,
         _("The outcomes of test rows stay hidden until they are revealed.") * is_locked,

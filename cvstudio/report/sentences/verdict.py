@@ -113,8 +113,12 @@ def _expectation(results: Results, score: str) -> str:
     return _("On new cases, the expected {metric} is about {score}", **values)
 
 
+def _has_several_baselines(results: Results) -> bool:
+    return sum(model.is_baseline for model in results.ranked) > 1
+
+
 def _ranking(results: Results, best: Best) -> str:
-    if best.beats_baseline and sum(model.is_baseline for model in results.ranked) > 1:
+    if best.beats_baseline and _has_several_baselines(results):
         return _("{model} ranks first and clearly beats the best baseline.", model=results.name_of(best.model))
     if best.beats_baseline:
         return _("{model} ranks first and clearly beats the baseline.", model=results.name_of(best.model))
@@ -130,15 +134,16 @@ def _lead(results: Results, best: Best) -> str:
     lead, (least, most) = abs(pair.difference), sorted(abs(end or 0) for end in (pair.low, pair.high))
     if metric.shape != "ratio" or metric.better != "lower":
         by = with_interval(lead, least, most)
-        return _("On the same rows, the winner leads {model} by {lead}.", model=baseline.name, lead=by)
+        if _has_several_baselines(results):
+            return _("On the same rows, the winner leads the best baseline by {lead}.", lead=by)
+        return _("On the same rows, the winner leads the baseline by {lead}.", lead=by)
     share, low, high = (of_100(min(1, part / estimate_of(metric, baseline))) for part in (lead, least, most))
-    return _(
-        "On the same rows, the winner's error is {share}% ({low}–{high}%) below that of {model}.",
-        model=baseline.name,
-        share=share,
-        low=low,
-        high=high,
-    )
+    values = {"share": share, "low": low, "high": high}
+    if _has_several_baselines(results):
+        return _(
+            "On the same rows, the winner's error is {share}% ({low}–{high}%) below the best baseline's.", **values
+        )
+    return _("On the same rows, the winner's error is {share}% ({low}–{high}%) below the baseline's.", **values)
 
 
 def _simpler(results: Results, best: Best) -> str:

@@ -35,9 +35,14 @@ def out_of_fold(plan: Plan, model: ModelResult) -> OutOfFold:
     return OutOfFold(scored, rows, scored.pooled.take(first))
 
 
-def mean_counts(every: PredictionSet, rows: int) -> Indices:
-    """The confusion matrix in rows, as a mean over the repeats of the validation."""
-    return np.asarray(replace(every, weights=None).confusion * rows / len(every.truth)).round().astype(np.intp)
+def mean_counts(every: PredictionSet, rows: int) -> list[list[float]]:
+    """The confusion matrix in rows, as a mean over the repeats of the validation.
+
+    In a class of under 100 rows, whole numbers would disagree with their percentages.
+    """
+    counts = replace(every, weights=None).confusion * rows / len(every.truth)
+    has_tenths = len(every.truth) > rows and counts.sum(axis=1).min() < 100
+    return list((counts.round(1) if has_tenths else counts.round().astype(int)).tolist())
 
 
 def misses(predictions: OutOfFold) -> Misses:

@@ -34,7 +34,7 @@ def confusion_chart(subject: Subject, predictions: OutOfFold) -> Chart:
     shares = every.confusion / np.where(every.totals, every.totals, np.nan)[:, None]
     with_shares = size <= _MOST_CLASSES_WITH_SHARES
 
-    def text(count: int, share: float) -> str:
+    def text(count: float, share: float) -> str:
         return f"{count:,}\n{share:.0%}" if with_shares and np.isfinite(share) else f"{count:,}" if count else ""
 
     cells = decided.truth * size + decided.predicted
@@ -53,10 +53,10 @@ def confusion_chart(subject: Subject, predictions: OutOfFold) -> Chart:
         *(_("Predicted “{label}”", label=name) for name in task.classes),
         *(_("Share predicted “{label}”", label=name) for name in task.classes),
     ]
-    lines = [[name, *counts[place].tolist(), *map(defined, shares[place])] for place, name in ticks]
+    lines = [[name, *counts[place], *map(defined, shares[place])] for place, name in ticks]
     return Chart(
         subject.key("confusion_matrix"),
-        _("{right:,} of {rows:,} rows are predicted correctly", right=int(counts.trace()), rows=len(decided.truth)),
+        _("{right:,} of {rows:,} rows are predicted correctly", right=round(np.trace(counts)), rows=len(decided.truth)),
         sentences(
             _("The confusion matrix of {model} on validation rows.", model=subject.model.name),
             cut_off_sentence(task),

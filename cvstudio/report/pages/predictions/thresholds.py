@@ -43,9 +43,9 @@ def cut_off_blocks(page: PageBuilder, predictions: OutOfFold, chosen: Chosen) ->
     page.add_for_window(_trial(every, rows, tried))
 
 
-def _mistakes(decided: PredictionSet, rows: int) -> dict[str, int]:
+def _mistakes(decided: PredictionSet, rows: int) -> dict[str, float]:
     counts, positive = mean_counts(decided, rows), decided.positive
-    return {"missed": int(counts[positive, 1 - positive]), "false": int(counts[1 - positive, positive])}
+    return {"missed": counts[positive][1 - positive], "false": counts[1 - positive][positive]}
 
 
 def _trial(every: PredictionSet, rows: int, cut_off: float) -> Text:

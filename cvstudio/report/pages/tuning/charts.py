@@ -63,7 +63,7 @@ def _candidates_note(tuned: Tuned) -> str:
     return sentences(
         _("These are the first round's scores. The last round chose, so another value may lead here.")
         * (len(first) < len(tuned.found.candidates)),
-        _("The table of candidates says why some have no score.") * any(one.error for one in first),
+        _("Those that could not be fitted have no score.") * any(one.error for one in first),
     )
 
 

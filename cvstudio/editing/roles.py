@@ -15,7 +15,7 @@ Role = Literal["feature", "target", "group", "time", "left_out"]
 ROLE_LABELS: dict[Role, str] = {
     "feature": N_("Feature"),
     "target": N_("Target"),
-    "group": N_("Keep together"),
+    "group": N_("Together"),
     "time": N_("Time order"),
     "left_out": N_("Left out"),
 }

@@ -23,7 +23,7 @@ def test_the_next_step_and_the_header_menu(user):
     put(user, page.target, "readmitted")
     assert user.session.plan and not page.next_step.isVisible()
     about = Qt.Orientation.Horizontal, Qt.ItemDataRole.AccessibleDescriptionRole
-    assert page.preview.model().headerData(0, *about) == "Category · Keep together"
+    assert page.preview.model().headerData(0, *about) == "Category · Together"
 
     header = page.preview.horizontalHeader()
     QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(header.sectionPosition(1) + 20, 10))

@@ -104,8 +104,9 @@ def workload(plan: Plan, workers: int = 1) -> Workload:
             for place, model in enumerate(plan.models)
             if is_analysed(model, plan.namesake_numbers[place], settings)
         ]:
-            # The winner is not known yet, so take the average model.
-            count, fit = 1 if settings.best_only else len(places), fmean(one_fit[place] for place in places)
+            count, fit = len(places), fmean(one_fit[place] for place in places)
+            if settings.best_only:  # the winner is not known yet, but is the slowest model about half of the time
+                count, fit = 1, (fit + max(one_fit[place] for place in places)) / 2
             if isinstance(settings, PermutationTest):
                 each = settings.n_permutations * fmean(loads[place].seconds for place in places)
             elif isinstance(settings, MethodComparison):

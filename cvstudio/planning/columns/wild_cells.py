@@ -29,9 +29,9 @@ def wild_places(values: NDArray[np.float64]) -> NDArray[np.intp]:
     return farthest[: leaps.max(initial=-1) + 1]
 
 
-def _suspects(values: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The columns whose range is far wider than that of a sample's tame values. Widest first."""
-    ranked = np.sort(values[:: max(1, len(values) // _ROWS_TO_SCREEN)], axis=0)
+def _suspects(values: NDArray[np.float64], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The columns whose range is far wider than that of the tame values in a sample of the rows. Widest first."""
+    ranked = np.sort(values[rows[:: max(1, len(rows) // _ROWS_TO_SCREEN)]], axis=0)
     counts, columns = np.isfinite(ranked).sum(axis=0), np.arange(values.shape[1])
     tame = ranked[(counts - 1 - _MOST_WILD).clip(0), columns] - ranked[_MOST_WILD]
     whole = np.fmax.reduce(values) - np.fmin.reduce(values)
@@ -41,22 +41,22 @@ def _suspects(values: NDArray[np.float64]) -> NDArray[np.intp]:
 
 def wild_cells(plan: Plan) -> Iterator[Finding]:
     task, rows, table = plan.task, plan.development, plan.table
-    names = [name for name in plan.study.data.features or () if table.kinds.get(name) == "number"]
+    names = {at: one.column for at, one in enumerate(task.inputs) if one.part == "number"}
     if not names or len(rows) < _FEWEST_VALUES:
         return
-    values, found = task.frame[names].to_numpy(float).T[:, rows].T, []
-    for column in _suspects(values):
-        if len(places := wild_places(values[:, column])):
-            rest = np.delete(values[:, column], places)
+    found = []
+    for column in (at for at in _suspects(task.X, rows).tolist() if at in names):
+        if len(places := wild_places(values := task.X[rows, column])):
+            rest = np.delete(values, places)
             low, high = np.nanmin(rest), np.nanmax(rest)
-            found += [(abs(values[at, column] - low) / (high - low), column, at, low, high) for at in places]
+            found += [(abs(values[at] - low) / (high - low), column, at, low, high) for at in places]
     for _distance, column, at, low, high in sorted(found, reverse=True)[:_MOST_NAMED]:
         row = int(task.table_rows[rows[at]])
         text = message(
             "“{column}” is {value:,.6g} in row {row}, far from its other values, which run from {low:,.6g} to "
             "{high:,.6g}. Check whether it was mistyped: one such cell can sway a linear model.",
             column=names[column],
-            value=float(values[at, column]),
+            value=float(task.X[rows[at], column]),
             row=int(table.unedited_rows[row]) + 1,
             low=float(low),
             high=float(high),

@@ -47,7 +47,7 @@ def unbeaten_rival(results: Results) -> str:
 
 
 def history_sentences(results: Results) -> list[str]:
-    plan, rival, said = results.plan, _rival(results), [growth_sentence(results)]
+    plan, rival, said = results.plan, _rival(results), list[str]()
     if rival:
         said.append(
             _(

@@ -14,7 +14,13 @@ from cvstudio.report.blocks.document import Block, Text
 from cvstudio.report.sentences.basis import columns_sentence, open_use_sentence
 from cvstudio.report.sentences.competitors import competitor_sentences
 from cvstudio.report.sentences.final_test import final_test_sentence
-from cvstudio.report.sentences.forecast import expected_ahead, history_sentences, steps_sentence, unbeaten_rival
+from cvstudio.report.sentences.forecast import (
+    expected_ahead,
+    growth_sentence,
+    history_sentences,
+    steps_sentence,
+    unbeaten_rival,
+)
 from cvstudio.report.sentences.headline import meaning
 from cvstudio.report.sentences.phrases import decimals_for, open_end_note, positive_note, sentences, with_interval
 from cvstudio.report.sentences.questions import unanswered_sentences
@@ -61,6 +67,7 @@ def verdict(results: Results) -> Text:
     details = sentences(
         _correction(results, best),
         _uncorrected(results, best),
+        growth_sentence(results),
         open_end_note([best]),
         _lead(results, best),
         steps_sentence(results),
@@ -74,9 +81,8 @@ def verdict(results: Results) -> Text:
 
 def _open_questions(plan: Plan) -> tuple[list[str], list[str]]:
     """What the verdict says of them, and what it folds away: several, each with two figures, would bury the answer."""
-    unanswered = unanswered_sentences(plan)
-    stated = [*filter(None, [open_use_sentence(plan.basis)]), *unanswered]
-    if len(unanswered) < 2:
+    stated = [*filter(None, [open_use_sentence(plan.basis)]), *unanswered_sentences(plan)]
+    if len(stated) < 2:
         return stated, []
     return [_("Several questions are still open, and their answers could change the score.")], stated
 

@@ -67,19 +67,24 @@ class WorkerProcess:
         if self._process and self._process.is_alive():
             return
         self.stop()
-        context: Any = multiprocessing.get_context("forkserver" if ARE_FORKED else "spawn")
-        if ARE_FORKED:
-            context.set_forkserver_preload(["cvstudio.engine.preload"])
-        try:
-            with _STARTING, worker_environment():
-                self._pipe, theirs = context.Pipe()
-                with theirs:
-                    process = context.Process(target=_work, args=[theirs], daemon=True)
-                    process.start()
-        except (EOFError, OSError) as error:
-            raise BrokenExecutor from error
-        self._process = process
+        for method in ("forkserver", "spawn") if ARE_FORKED else ("spawn",):
+            # The server listens in the temporary folder, whose path may be too long for a socket.
+            with suppress(EOFError, OSError):
+                self._start(multiprocessing.get_context(method))
+                break
+        else:
+            raise BrokenExecutor
         self._reply(lambda: False)
+
+    def _start(self, context: Any) -> None:
+        if context.get_start_method() == "forkserver":
+            context.set_forkserver_preload(["cvstudio.engine.preload"])
+        with _STARTING, worker_environment():
+            self._pipe, theirs = context.Pipe()
+            with theirs:
+                process = context.Process(target=_work, args=[theirs], daemon=True)
+                process.start()
+        self._process = process
 
     def answer(self, request: Any, cancelled: Callable[[], bool]) -> Any:
         self.be_ready()

@@ -1,9 +1,11 @@
 """Real worker processes."""
 
+import json
 import multiprocessing
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from concurrent.futures import BrokenExecutor, Future
@@ -120,3 +122,23 @@ def test_workers_keep_their_priority_and_so_their_share_of_a_busy_machine(pool):
     engine, workers = pool
     run_to_end(busy_plan(), engine)
     assert {psutil.Process(worker.pid).nice() for worker in workers()} == {psutil.Process().nice()}
+
+
+LAUNCHER = """
+from cvstudio.__main__ import main
+if __name__ == "__main__":
+    main()
+"""
+
+
+@pytest.mark.parametrize("temporary", ["t", "t" * 110])
+def test_workers_start_in_any_temporary_folder_and_import_nothing_from_the_working_one(tmp_path, temporary):
+    (tmp_path / "sklearn.py").write_text("raise SystemExit")
+    (tmp_path / "table.csv").write_text("x,y\n" + "".join(f"{at % 7},{at % 7 + at % 3}.5\n" for at in range(40)))
+    (tmp_path / "study.toml").write_text('[data]\nfile = "table.csv"\ntarget = "y"\n[[models]]\nkind = "ridge"\n')
+    with tempfile.TemporaryDirectory(temporary) as folder:
+        (program := Path(folder, "program.py")).write_text(LAUNCHER)
+        command = [sys.executable, program, "run", "study.toml", "--json", "--no-cache"]
+        environment = os.environ | {"TMPDIR": folder, "PYTHONPATH": str(Path(__file__).parents[2])}
+        done = subprocess.run(command, capture_output=True, cwd=tmp_path, env=environment, check=True)
+    assert [model["error"] for model in json.loads(done.stdout)["models"]] == [None, None]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from scipy.special import ndtr
 
 from cvstudio.analysis.external.delong import delong_difference
-from cvstudio.analysis.predictions.cases import Z, as_seen_in
+from cvstudio.analysis.predictions.cases import as_seen_in
 from cvstudio.analysis.results import CohortScores, Difference, Score
 from cvstudio.analysis.uncertainty.differences import Lead
-from cvstudio.analysis.uncertainty.intervals import Estimate, estimates, unseen_share
+from cvstudio.analysis.uncertainty.intervals import Estimate, Z, estimates, unseen_share
 from cvstudio.analysis.uncertainty.replicates import independent_count
 from cvstudio.analysis.validation.scoring import SplitPredictions, defined, is_constant, value_of
 from cvstudio.catalog.curve_metrics import roc_area

@@ -11,9 +11,9 @@ from scipy import stats
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from cvstudio.analysis.predictions.cases import Cases, Z
+from cvstudio.analysis.predictions.cases import Cases
 from cvstudio.analysis.predictions.recalibration import Regression, linear, logistic, spline_basis
-from cvstudio.analysis.uncertainty.intervals import SIGNIFICANCE
+from cvstudio.analysis.uncertainty.intervals import SIGNIFICANCE, Z
 from cvstudio.analysis.validation.scoring import defined
 from cvstudio.catalog.metrics.formulas import Floats
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cvstudio.analysis.uncertainty.intervals import critical_t
+from cvstudio.analysis.uncertainty.intervals import Z, critical_t
 from cvstudio.analysis.uncertainty.replicates import blocks_of_time, independent_count
 from cvstudio.catalog.metrics.formulas import Floats, PredictionSet
 from cvstudio.data.task import Indices, Task
@@ -14,7 +14,6 @@ from cvstudio.estimators.survival import FollowUp, RiskTable
 from cvstudio.script_library.survival_scores import censoring_weights
 from cvstudio.targets.survival import as_follow_up
 
-Z = 1.959964
 _MOST_UNITS = 2000  # units that are merged stay independent, and so many give a variance to a few percent
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cvstudio.analysis.predictions.out_of_fold import OutOfFold
+from cvstudio.analysis.uncertainty.intervals import Z
 from cvstudio.catalog.metrics.formulas import Floats
 from cvstudio.data.task import Indices
 from cvstudio.estimators.survival import FollowUp, RiskTable, competes, entry_of, follow_up, weights_or_ones
@@ -18,7 +19,6 @@ from cvstudio.targets.survival import as_follow_up
 _MOST_STEPS = 400
 _MOST_SPLITS = 10
 _TIMES = 12
-_Z = 1.959964
 
 
 class RiskCurve(NamedTuple):
@@ -53,7 +53,7 @@ def risk_curve(y: FollowUp, weights: Floats | None = None) -> RiskCurve:
             + (risk**2 * of_either + 2 * risk * of_both + table.free_before * of_both * (1 - own)).cumsum()
         )
         free, error = 1 - risk, np.sqrt(variance.clip(0))
-        stretch = np.where(risk > 0, np.exp(_Z * error / free / -np.log(free)), 1)
+        stretch = np.where(risk > 0, np.exp(Z * error / free / -np.log(free)), 1)
         low, high = (np.where(free > 1e-12, 1 - free**power, np.nan) for power in (1 / stretch, stretch))
     return RiskCurve(*(np.append(0, part) for part in (table.times, risk, low, high, error)))
 

@@ -27,7 +27,7 @@ def error_growth(plan: Plan, model: ModelResult) -> float:
     task, metric = plan.task, plan.metric
     if task.calendar is None or task.history is None or task.series is None or metric.better != "lower":
         return 1.0
-    season, rows_of = round((plan.study.forecast.seasons or [1])[0]), task.history
+    season, rows_of = plan.study.forecast.season, task.history
 
     def levels(history: History) -> pd.Series:
         return pd.Series(line_means(history.values[:, -max(season, task.steps) :])[:, 0], history.codes)

@@ -36,7 +36,7 @@ LONG_TAIL_STRETCH = 1.5  # of the bad side of a share of variance, in which the 
 # Of its good side in time order: earlier models had fewer rows than the final one, and a short series varies less than
 # its future. Set by simulation.
 FORWARD_STRETCH = 1.5
-_Z = 1.959964
+Z = 1.959964
 
 _of_models: WeakKeyDictionary[Plan, dict[tuple[int, bool], tuple[ModelResult, "Estimate"]]] = WeakKeyDictionary()
 
@@ -47,7 +47,7 @@ def critical_t(freedom: int, level: float = SIGNIFICANCE) -> float:
 
 def unseen_share(count: float) -> float:
     """How common a kind of row could be, although none of so many rows is of that kind: Wilson's upper end at 0."""
-    return float(_Z**2 / (count + _Z**2))
+    return float(Z**2 / (count + Z**2))
 
 
 def utility_changes(metric: Metric, values: Floats) -> Floats:

@@ -84,9 +84,9 @@ def pick_class(results: Results, chosen: Chosen) -> tuple[list[Control], int]:
     if task.target.class_count <= 2:
         return [], 1 if task.positive is None else task.positive
     options = [(task.classes[label], str(task.target.contrast_name(label))) for label in task.target.contrasts]
-    if results.chosen and not task.target.is_ordered:
+    if "class" not in chosen and results.chosen and not task.target.is_ordered:
         hardest = hardest_class(out_of_fold(results.plan, results.chosen).scored.pooled)
-        chosen = {"class": task.classes[hardest], **chosen}
+        chosen = {"class": task.classes[hardest]}
     control = pick("class", _("Class"), options, chosen, _("The class that is set against the rest."))
     return [control], task.classes.index(str(control.value))
 
